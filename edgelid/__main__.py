@@ -1,0 +1,3 @@
+from edgelid.cli import main
+
+main()

@@ -1,0 +1,71 @@
+"""Audio as every stage sees it: mono float32, with full scale at 1."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import soxr
+from numpy.typing import ArrayLike, NDArray
+
+from edgelid.errors import EdgelidError
+
+Samples = NDArray[np.float32]
+
+MIN_RATE_HZ = 4_000
+MAX_RATE_HZ = 384_000
+MAX_CHANNELS = 32
+# Floats scaled like 32-bit integers are still audio; beyond that, squares overflow.
+_MAX_AMPLITUDE = 2.0**32
+
+
+@dataclass(frozen=True)
+class Audio:
+    samples: Samples
+    rate_hz: int
+
+    @property
+    def duration_s(self) -> float:
+        return len(self.samples) / self.rate_hz
+
+    def resampled(self, rate_hz: int) -> "Audio":
+        if rate_hz == self.rate_hz:
+            return self
+        return Audio(soxr.resample(self.samples, self.rate_hz, rate_hz), rate_hz)
+
+
+def check_rate(rate_hz: float) -> None:
+    if not MIN_RATE_HZ <= rate_hz <= MAX_RATE_HZ:
+        raise EdgelidError(
+            f"A sample rate of {rate_hz} Hz cannot be used. "
+            f"Give audio at {MIN_RATE_HZ} to {MAX_RATE_HZ} Hz."
+        )
+
+
+def to_mono(samples: ArrayLike) -> Samples:
+    """Convert floats or integers shaped (frames,) or (frames, channels)."""
+    array = np.asarray(samples)
+    if array.dtype.kind not in "fiu":
+        raise EdgelidError(
+            f"Samples of type {array.dtype} are not audio. Pass an array of numbers."
+        )
+    if array.ndim != 1 and not (array.ndim == 2 and 0 < array.shape[1] <= MAX_CHANNELS):
+        raise EdgelidError(
+            f"Samples shaped {array.shape} are not audio. Pass (frames,) or (frames, channels)."
+        )
+    floats = array.astype(np.float32, copy=False)
+    if array.dtype.kind != "f":
+        # Lists of Python integers arrive as int64, and hold 16-bit audio.
+        full_scale = 2.0 ** (8 * array.itemsize - 1 if array.itemsize <= 4 else 15)
+        floats = floats / full_scale - (array.dtype.kind == "u")
+    if not np.abs(floats).max(initial=0) <= _MAX_AMPLITUDE:
+        raise EdgelidError("The audio holds NaN or infinite samples. Mend or remove them.")
+    return floats if floats.ndim == 1 else _mix(floats)
+
+
+def _mix(frames: Samples) -> Samples:
+    if frames.shape[1] == 1 or not len(frames):
+        return frames[:, 0]
+    # A miswired channel is the other's negative, and a plain sum would cancel the speech.
+    centred = frames - frames.mean(axis=0)
+    covariance = centred.T @ centred
+    opposed = covariance[0] < -0.5 * np.sqrt(covariance[0, 0]) * np.sqrt(covariance.diagonal())
+    return frames @ np.where(opposed, -1, 1).astype(np.float32) / frames.shape[1]

@@ -1,0 +1,39 @@
+"""The `edgelid` command. Each subcommand imports its machinery late, so that `--help` is instant."""
+
+import os
+import sys
+
+import click
+
+from edgelid.cli.identify import identify
+from edgelid.cli.reporting import print_error
+from edgelid.cli.train import train
+from edgelid.errors import EdgelidError
+
+_TRAINING_PACKAGES = {"onnx": "fit", "phonemizer": "fit", "torch": "train", "transformers": "train"}
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="edgelid")
+def cli() -> None:
+    """Identify the language of radio transmissions, from files or live."""
+
+
+cli.add_command(identify)
+cli.add_command(train)
+
+
+def main() -> None:
+    # The matrices here are too small to share out, and idle BLAS threads spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        cli(prog_name="edgelid")
+    except EdgelidError as error:
+        print_error(error)
+    except ModuleNotFoundError as error:
+        if not (extra := _TRAINING_PACKAGES.get(str(error.name).partition(".")[0])):
+            raise
+        print_error(f"This needs {error.name}. In the checkout, run: pip install '.[{extra}]'")
+    except OSError as error:
+        print_error(f"{error}. Check the path, its permissions and the free space.")
+    sys.exit(1)

@@ -1,0 +1,53 @@
+"""What the engine says about a stretch of audio."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+OTHER = "other"
+"""The class of every language that a model does not name."""
+
+
+class Status(StrEnum):
+    IDENTIFIED = "identified"
+    UNCERTAIN = "uncertain"
+    OTHER_LANGUAGE = "other_language"
+    NO_SPEECH = "no_speech"
+
+
+@dataclass(frozen=True)
+class Decision:
+    start_s: float
+    end_s: float
+    final: bool
+    status: Status
+    language: str | None = None
+    """None unless the status is `identified`."""
+    confidence: float = 0.0
+    """The probability of the likeliest class."""
+    probabilities: dict[str, float] = field(default_factory=dict)
+    """Empty for `no_speech`."""
+    explanation: dict[str, Any] | None = None
+    """Scores and recognised tokens by stage, when the engine was loaded with `explain`."""
+
+    def summary(self) -> str:
+        """For people: `es 99%`, `uncertain (es 61%)`, `no_speech`."""
+        if not self.probabilities:
+            return self.status.value
+        if self.status is Status.UNCERTAIN:
+            likeliest = max(self.probabilities, key=self.probabilities.__getitem__)
+            return f"{self.status.value} ({likeliest} {self.confidence:.0%})"
+        return f"{self.language or self.status.value} {self.confidence:.0%}"
+
+    def to_json(self) -> dict[str, Any]:
+        explanation = {} if self.explanation is None else {"explanation": self.explanation}
+        return {
+            "start_s": round(self.start_s, 2),
+            "end_s": round(self.end_s, 2),
+            "final": self.final,
+            "status": self.status.value,
+            "language": self.language,
+            "confidence": round(self.confidence, 4),
+            "probabilities": {name: round(p, 4) for name, p in self.probabilities.items()},
+            **explanation,
+        }

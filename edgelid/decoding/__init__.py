@@ -1,0 +1,1 @@
+"""Search: state graphs, the ways that phones become states, and the Viterbi."""

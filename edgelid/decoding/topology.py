@@ -1,0 +1,50 @@
+"""How an acoustic model's phones become states, so that decoders need not know its kind."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from edgelid.decoding.graph import GraphBuilder
+
+
+@dataclass(frozen=True)
+class Chain:
+    """States added to a graph, with their way in and their ways out."""
+
+    entry: int
+    exit_weights: dict[int, float]
+
+
+class Topology(Protocol):
+    @property
+    def phones(self) -> Sequence[str]: ...
+
+    def add_phones(self, graph: GraphBuilder, phones: Sequence[str]) -> Chain: ...
+
+    def add_silence(self, graph: GraphBuilder) -> Chain: ...
+
+
+@dataclass(frozen=True)
+class CtcTopology:
+    """Column 0 is the blank, and a column for each phone follows."""
+
+    phones: Sequence[str]
+
+    def add_phones(self, graph: GraphBuilder, phones: Sequence[str]) -> Chain:
+        states = [
+            graph.add_state(column)
+            for phone in phones
+            for column in (self.phones.index(phone) + 1, 0)
+        ]
+        for earlier, later in zip(states, states[1:], strict=False):
+            graph.add_arc(earlier, later)
+        for index in range(len(phones) - 1):
+            if (
+                phones[index] != phones[index + 1]
+            ):  # only a blank tells a double phone from a long one
+                graph.add_arc(states[2 * index], states[2 * index + 2])
+        return Chain(states[0], dict.fromkeys(states[-2:], 0.0))
+
+    def add_silence(self, graph: GraphBuilder) -> Chain:
+        blank = graph.add_state(0)
+        return Chain(blank, {blank: 0.0})

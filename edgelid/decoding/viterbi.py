@@ -1,0 +1,127 @@
+"""The one Viterbi search, vectorised over states."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edgelid.decoding.graph import NO_LABEL, StateGraph
+
+Floats = NDArray[np.float32]
+
+# Nearly all arcs stay, step or skip along a chain. Those are added as shifted slices, which is
+# several times faster than gathering them.
+_CHAIN_OFFSETS = (0, 1, 2)
+
+
+@dataclass(frozen=True)
+class BestPath:
+    score: float
+    """Emissions plus arc weights; minus infinity if no path reaches the end."""
+    states: list[int]
+    """The emitting state of each frame."""
+    labels: list[int]
+
+
+class _Gather:
+    """Some of a graph's arcs, grouped by target."""
+
+    def __init__(self, graph: StateGraph, chosen: NDArray[np.bool_]) -> None:
+        self._sources = graph.sources[chosen].astype(np.intp)
+        self._weights = graph.weights[chosen]
+        targets = graph.targets[chosen].astype(np.intp)
+        self._firsts = np.flatnonzero(np.diff(targets, prepend=-1))
+        self.targets = targets[self._firsts]
+
+    def best(self, scores: Floats) -> Floats:
+        candidates = scores[self._sources]
+        candidates += self._weights
+        return np.maximum.reduceat(candidates, self._firsts)
+
+
+class Viterbi:
+    """A graph arranged for speed. It keeps no state, so build it once and share it."""
+
+    def __init__(self, graph: StateGraph, beam: float = np.inf) -> None:
+        """After each frame, paths more than `beam` below the best are dropped."""
+        self.graph = graph
+        self._beam = beam
+        self._columns = graph.columns.astype(np.intp)
+        emitting = len(graph.columns)
+        offsets = graph.targets - graph.sources
+        to_junction = graph.targets >= emitting
+        in_chain = ~to_junction & (graph.sources < emitting) & np.isin(offsets, _CHAIN_OFFSETS)
+        chain_weights = np.full((len(_CHAIN_OFFSETS), emitting), -np.inf, np.float32)
+        chain_weights[offsets[in_chain], graph.targets[in_chain]] = graph.weights[in_chain]
+        self._stay = chain_weights[0]
+        self._steps = [
+            (offset, chain_weights[offset, offset:])
+            for offset in _CHAIN_OFFSETS[1:]
+            if np.isfinite(chain_weights[offset]).any()
+        ]
+        self._jumps = _Gather(graph, ~to_junction & ~in_chain)
+        self._junctions = _Gather(graph, to_junction)
+        self._first_arcs = np.searchsorted(graph.targets, np.arange(len(graph.labels) + 1))
+
+    def search(self) -> "Search":
+        return Search(self)
+
+    def decode(self, log_scores: Floats) -> list[BestPath]:
+        """The best path to each of the graph's ends."""
+        search = self.search()
+        search.feed(log_scores)
+        return search.best_paths()
+
+    def advance(self, previous: Floats, log_scores: Floats) -> Floats:
+        """Every state's score after each frame, given their scores before the first."""
+        emitting = len(self._columns)
+        lattice = np.empty((len(log_scores), len(previous)), np.float32)
+        lattice[:, emitting:] = -np.inf
+        best = np.empty(emitting, np.float32)
+        steps = [(best[offset:], emitting - offset, weights) for offset, weights in self._steps]
+        jumps, junctions = self._jumps, self._junctions
+        for frame, current in zip(log_scores, lattice, strict=True):
+            np.add(previous[:emitting], self._stay, out=best)
+            for shifted, length, weights in steps:
+                np.maximum(shifted, previous[:length] + weights, out=shifted)
+            best[jumps.targets] = np.maximum(best[jumps.targets], jumps.best(previous))
+            np.add(best, frame.take(self._columns, mode="wrap"), out=current[:emitting])
+            current[junctions.targets] = junctions.best(current)
+            if self._beam < np.inf:
+                current[current < current.max() - self._beam] = -np.inf
+            previous = current
+        return lattice
+
+    def trace_back(self, rows: list[Floats], end: int) -> BestPath:
+        # Finding the best arc again along one path is cheaper than recording it for all states.
+        graph, state, frame = self.graph, end, len(rows) - 1
+        score = float(rows[-1][end])
+        states, labels = [], []
+        while frame > 0 and score > -np.inf:
+            if state < len(self._columns):
+                states.append(state)
+                frame -= 1
+            arcs = slice(self._first_arcs[state], self._first_arcs[state + 1])
+            sources = graph.sources[arcs]
+            source = sources.item((rows[frame].take(sources) + graph.weights[arcs]).argmax())
+            if source != state and (label := graph.labels.item(state)) != NO_LABEL:
+                labels.append(label)
+            state = source
+        return BestPath(score, states[::-1], labels[::-1])
+
+
+class Search:
+    """One utterance's search, fed in chunks of any size."""
+
+    def __init__(self, viterbi: Viterbi) -> None:
+        self._viterbi = viterbi
+        self._rows = [np.full(len(viterbi.graph.labels), -np.inf, np.float32)]
+        self._rows[0][viterbi.graph.starts] = 0
+
+    def feed(self, log_scores: Floats) -> None:
+        self._rows.extend(self._viterbi.advance(self._rows[-1], log_scores))
+
+    def best_paths(self) -> list[BestPath]:
+        """The best path so far to each of the graph's ends."""
+        ends = self._viterbi.graph.ends.tolist()
+        return [self._viterbi.trace_back(self._rows, end) for end in ends]

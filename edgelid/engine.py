@@ -1,0 +1,91 @@
+"""The library's front door."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from numpy.typing import ArrayLike
+
+from edgelid.audio import Audio, to_mono
+from edgelid.bundle import DEFAULT_MODEL
+from edgelid.decision import Decision
+from edgelid.host import PluginHost
+from edgelid.model import Model
+from edgelid.policy import Policy
+from edgelid.speech_finder import SpeechFinder
+from edgelid.stages import Speech
+from edgelid.stream import Stream
+from edgelid.tally import Tally
+
+_BLOCK_SAMPLES = 1 << 19  # bounds the working memory for a long array
+
+
+class Engine:
+    """Identifies languages with one model. Any number of streams and threads may share it."""
+
+    def __init__(
+        self,
+        model: Model,
+        languages: Iterable[str] | None = None,
+        priors: Mapping[str, float] | None = None,
+        explain: bool = False,
+    ) -> None:
+        self.model = model
+        self._policy = Policy.for_model(model.spec, languages, priors)
+        self._explain = explain
+
+    @classmethod
+    def load(
+        cls,
+        model: str | Path = DEFAULT_MODEL,
+        *,
+        languages: Iterable[str] | None = None,
+        priors: Mapping[str, float] | None = None,
+        explain: bool = False,
+        host: PluginHost | None = None,
+    ) -> "Engine":
+        """Open a shipped model by name, or a bundle's folder.
+
+        `languages` limits the answers, and `priors` weighs them: `{"es": 3}`.
+        """
+        return cls(Model.load(model, host or PluginHost()), languages, priors, explain)
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        return self.model.spec.languages
+
+    def identify(self, samples: ArrayLike, rate_hz: int) -> Decision:
+        """One decision on all the speech in `samples`."""
+        mono = to_mono(samples)
+        starts = range(0, max(len(mono), 1), _BLOCK_SAMPLES)
+        return self.identify_blocks(Audio(mono[i : i + _BLOCK_SAMPLES], rate_hz) for i in starts)
+
+    def identify_blocks(self, blocks: Iterable[Audio]) -> Decision:
+        """The same, for a recording that comes in consecutive blocks."""
+        tally, start_s, end_s = self.tally(blocks)
+        probabilities, explanation = tally.verdict()
+        decision = self._policy.decide(probabilities, start_s, end_s, final=True)
+        return replace(decision, explanation=explanation)
+
+    def tally(self, blocks: Iterable[Audio]) -> tuple[Tally, float, float]:
+        """A recording's speech, ready to be judged, with the times of its start and end."""
+        tally = Tally(self.model, self._explain)
+        start_sample, end_sample = None, 0
+        for piece in self._speech_in(blocks):
+            tally.add(piece.samples)
+            start_sample = piece.start_sample if start_sample is None else start_sample
+            end_sample = piece.start_sample + len(piece.samples)
+        rate_hz = self.model.spec.rate_hz
+        return tally, (start_sample or 0) / rate_hz, end_sample / rate_hz
+
+    def stream(self, rate_hz: int, *, provisional: bool = True) -> Stream:
+        """Follow one live channel."""
+        return Stream(self.model, self._policy, rate_hz, provisional, self._explain)
+
+    def _speech_in(self, blocks: Iterable[Audio]) -> Iterator[Speech]:
+        finder = None
+        for block in blocks:
+            finder = finder or SpeechFinder(self.model, block.rate_hz)
+            yield from finder.feed(block.samples)
+        if finder:
+            yield from finder.flush()

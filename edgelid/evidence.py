@@ -1,0 +1,72 @@
+"""What passes between a model's stages, from features to scores."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edgelid.decoding.topology import Topology
+
+Floats = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Features:
+    frames: Floats
+    """Shaped (frames, dimensions)."""
+    frame_s: float
+
+
+@dataclass(frozen=True)
+class Emissions:
+    """An acoustic model's output, which any number of decoders can search."""
+
+    log_scores: Floats
+    """Shaped (frames, columns). The topology says which columns make up a phone."""
+    frame_s: float
+    topology: Topology
+    speech_s: float
+    """How much speech the acoustic model heard."""
+    extras: Mapping[str, Floats] = field(default_factory=dict)
+    """Any further outputs of the model, for scorers that know them by name."""
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """A decoder's best token sequence. Its scores are log-probabilities summed over the frames."""
+
+    tokens: tuple[str, ...]
+    frames: int
+    speech_s: float
+    acoustic: float = 0.0
+    linguistic: float = 0.0
+
+
+Hypotheses = dict[str, Hypothesis]
+"""By the language whose model guided the search, or under one name of the recognizer's choice."""
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Named averages over `speech_s` of speech.
+
+    Each array has a value per language in the model's order, higher meaning likelier, or
+    a single value that belongs to no language.
+    """
+
+    values: Mapping[str, Floats]
+    speech_s: float
+
+    def pooled_with(self, other: "Scores") -> "Scores":
+        speech_s = self.speech_s + other.speech_s
+        share = other.speech_s / speech_s if speech_s else 0.5
+        values = {
+            name: (1 - share) * own + share * other.values[name]
+            for name, own in self.values.items()
+        }
+        return Scores(values, speech_s)
+
+
+Probabilities = dict[str, float]
+"""By language, with `other` if the model knows that class. Empty means no speech."""

@@ -1,0 +1,1 @@
+"""Listening live: the threads and queues between sources, the engine and sinks."""

@@ -1,0 +1,66 @@
+"""A model's stages, built and wired together."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from edgelid.audio import Audio
+from edgelid.bundle import damaged, open_bundle
+from edgelid.evidence import Probabilities, Scores
+from edgelid.host import PluginHost
+from edgelid.model_spec import AUDIO, ModelSpec
+from edgelid.stages import Segmenter, Stage
+
+
+class Model:
+    def __init__(self, spec: ModelSpec, host: PluginHost) -> None:
+        """Build the stages unfitted. Training fits them; `load` reads them from a bundle."""
+        self.spec = spec
+        self.host = host
+        self.inputs = {stage.name: stage.inputs for stage in spec.stages}
+        self.stages: dict[str, Stage] = {
+            stage.name: host.build(
+                stage.kind, stage.plugin, stage.settings, spec.languages, spec.rate_hz
+            )
+            for stage in spec.stages
+        }
+        self.new_segmenter()  # so that a wrong one is reported now, not at the first audio
+
+    @classmethod
+    def load(cls, name_or_folder: str | Path, host: PluginHost) -> "Model":
+        bundle = open_bundle(name_or_folder)
+        model = cls(bundle.spec, host)
+        for name, stage in model.stages.items():
+            try:
+                stage.load(bundle.stage_folders.get(name, bundle.path / name))
+            except Exception as error:
+                cause = " ".join(str(error).split())
+                raise damaged(bundle.path, f"stage {name!r} did not load ({cause})") from error
+        return model
+
+    def new_segmenter(self) -> Segmenter:
+        segmenter = self.spec.segmenter
+        return self.host.build("segmenter", segmenter.plugin, segmenter.settings, self.spec.rate_hz)
+
+    def outputs(self, audio: Audio) -> "Outputs":
+        return Outputs(self, audio)
+
+    def scores(self, outputs: "Outputs") -> list[Scores]:
+        """The classifier's inputs."""
+        return [outputs[name] for name in self.spec.stages[-1].inputs]
+
+    def classify(self, scores: Sequence[Scores]) -> Probabilities:
+        return self.stages[self.spec.stages[-1].name].run(*scores)
+
+
+class Outputs(dict[str, Any]):
+    """Each stage's output for one window of audio. A stage runs once, when first asked for."""
+
+    def __init__(self, model: Model, audio: Audio) -> None:
+        super().__init__({AUDIO: audio})
+        self._model = model
+
+    def __missing__(self, name: str) -> Any:
+        inputs = [self[earlier] for earlier in self._model.inputs[name]]
+        self[name] = self._model.stages[name].run(*inputs)
+        return self[name]

@@ -1,0 +1,47 @@
+"""The description of a model, as both a recipe and a bundle give it."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, field
+
+from edgelid.audio import MAX_RATE_HZ, MIN_RATE_HZ
+from edgelid.settings import Settings
+
+AUDIO = "audio"
+"""The input that a front-end names."""
+
+
+class SegmenterSpec(Settings, frozen=True):
+    plugin: str
+    settings: dict[str, Any] = field(default_factory=dict)
+
+
+class StageSpec(Settings, frozen=True):
+    name: Annotated[str, Meta(pattern=r"^[\w-]+$")]
+    kind: Literal["frontend", "recognizer", "scorer", "classifier"]
+    plugin: str
+    inputs: Annotated[tuple[str, ...], Meta(min_length=1)]
+    settings: dict[str, Any] = field(default_factory=dict)
+
+
+class ModelSpec(Settings, frozen=True, kw_only=True):
+    languages: Annotated[tuple[str, ...], Meta(min_length=2)]
+    rate_hz: Annotated[int, Meta(ge=MIN_RATE_HZ, le=MAX_RATE_HZ)]
+    min_confidence: Annotated[float, Meta(ge=0, le=1)] = 0.8
+    """Below this, the status is `uncertain`."""
+    segmenter: SegmenterSpec
+    stages: Annotated[tuple[StageSpec, ...], Meta(min_length=1)]
+
+    def __post_init__(self) -> None:
+        kinds = {AUDIO: AUDIO}
+        for stage in self.stages:
+            if stage.name in kinds:
+                raise ValueError(f"the stage name {stage.name!r} is taken")
+            if unknown := [name for name in stage.inputs if name not in kinds]:
+                raise ValueError(
+                    f"stage {stage.name!r} needs {unknown[0]!r}, which must come first"
+                )
+            kinds[stage.name] = stage.kind
+        last = self.stages[-1]
+        if last.kind != "classifier" or any(kinds[name] != "scorer" for name in last.inputs):
+            raise ValueError("the last stage must be a classifier whose inputs are scorers")

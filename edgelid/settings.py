@@ -1,0 +1,47 @@
+"""Typed settings: for plugins, recipes, configs and bundles alike."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from edgelid.errors import EdgelidError, suggest
+from edgelid.text_file import read_text
+
+
+class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Subclass this with annotated fields. Values are checked against the annotations."""
+
+
+AnySettings = TypeVar("AnySettings", bound=Settings)
+
+
+def parse_settings(values: object, schema: type[AnySettings], where: str) -> AnySettings:
+    try:
+        return msgspec.convert(values, schema, strict=False)
+    except msgspec.ValidationError as error:
+        if unknown := re.search(r"unknown field `(.*?)`", str(error)):
+            remedy = suggest(unknown[1], set(_field_names(msgspec.inspect.type_info(schema))))
+            raise EdgelidError(f"{where}: unknown setting {unknown[1]!r}. {remedy}") from None
+        raise EdgelidError(f"{where}: {str(error).replace('`$.', '`')}. Correct it.") from None
+
+
+def read_settings(path: Path, schema: type[AnySettings]) -> AnySettings:
+    try:
+        return parse_settings(tomllib.loads(read_text(path)), schema, str(path))
+    except tomllib.TOMLDecodeError as error:
+        raise EdgelidError(f"{path} is not valid TOML: {error}. Correct that line.") from None
+
+
+def _field_names(info: Any) -> Iterator[str]:
+    for field in getattr(info, "fields", ()):
+        yield field.name
+        yield from _field_names(field.type)
+    for inner in getattr(info, "types", ()):
+        yield from _field_names(inner)
+    for attribute in ("item_type", "value_type"):
+        if hasattr(info, attribute):
+            yield from _field_names(getattr(info, attribute))

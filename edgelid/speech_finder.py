@@ -1,0 +1,63 @@
+"""Brings a channel's audio to the model's rate and cuts it into transmissions."""
+
+import numpy as np
+import soxr
+from numpy.typing import ArrayLike
+
+from edgelid.audio import Samples, check_rate, to_mono
+from edgelid.model import Model
+from edgelid.stages import Speech
+
+_NOTHING: Samples = np.zeros(0, np.float32)
+
+
+class SpeechFinder:
+    """Follows the source's squelch or PTT where there is one, and the segmenter otherwise."""
+
+    def __init__(self, model: Model, rate_hz: int) -> None:
+        check_rate(rate_hz)
+        self._model = model
+        self._resampler = None
+        if rate_hz != model.spec.rate_hz:
+            self._resampler = soxr.ResampleStream(rate_hz, model.spec.rate_hz, 1)
+        self._segmenter = model.new_segmenter()
+        self._segmenter_origin = 0
+        self._carrier: bool | None = None
+        self.position = 0
+        """Samples so far, at the model's rate."""
+
+    def feed(self, samples: ArrayLike, carrier: bool | None = None) -> list[Speech]:
+        mono = to_mono(samples)
+        ended = self.flush() if carrier != self._carrier else []
+        self._carrier = carrier
+        return ended + self._route(self._resample(mono, last=False))
+
+    def flush(self) -> list[Speech]:
+        """End any open transmission. More audio may follow."""
+        pieces = self._route(self._resample(_NOTHING, last=True))
+        if self._carrier:
+            pieces.append(Speech(_NOTHING, self.position, is_last=True))
+        elif self._carrier is None:
+            pieces += self._on_own_clock(self._segmenter.close())
+            self._segmenter = self._model.new_segmenter()
+        self._segmenter_origin = self.position
+        return pieces
+
+    def _resample(self, samples: Samples, last: bool) -> Samples:
+        if self._resampler is None:
+            return samples.copy()  # the caller may reuse its buffer
+        resampled = self._resampler.resample_chunk(np.ascontiguousarray(samples), last)
+        if last:
+            self._resampler.clear()
+        return resampled
+
+    def _route(self, samples: Samples) -> list[Speech]:
+        start_sample = self.position
+        self.position += len(samples)
+        if self._carrier is None:
+            return self._on_own_clock(self._segmenter.feed(samples))
+        return [Speech(samples, start_sample, is_last=False)] if self._carrier else []
+
+    def _on_own_clock(self, pieces: list[Speech]) -> list[Speech]:
+        origin = self._segmenter_origin
+        return [Speech(p.samples, origin + p.start_sample, p.is_last) for p in pieces]

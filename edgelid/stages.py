@@ -1,0 +1,81 @@
+"""The plugin kinds that make up a model."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from edgelid.audio import Audio, Samples
+from edgelid.evidence import Emissions, Features, Hypotheses, Probabilities, Scores
+from edgelid.plugin import Plugin
+
+if TYPE_CHECKING:
+    from edgelid.training.training_set import TrainingSet
+
+
+@dataclass(frozen=True)
+class Speech:
+    """The next piece of a transmission."""
+
+    samples: Samples
+    start_sample: int
+    """Counted from the first sample that the segmenter was fed."""
+    is_last: bool
+
+
+class Segmenter(Plugin, ABC):
+    """Finds the transmissions in one channel. How its input is cut must not move them."""
+
+    def __init__(self, settings: Any, rate_hz: int) -> None:
+        super().__init__(settings)
+        self.rate_hz = rate_hz
+
+    @abstractmethod
+    def feed(self, samples: Samples) -> list[Speech]: ...
+
+    @abstractmethod
+    def close(self) -> list[Speech]:
+        """End any open transmission."""
+
+
+class Stage(Plugin):
+    """One step of a model. All channels share it, so `run` must keep nothing between calls."""
+
+    def __init__(self, settings: Any, languages: tuple[str, ...], rate_hz: int) -> None:
+        super().__init__(settings)
+        self.languages = languages
+        self.rate_hz = rate_hz
+
+    def fit(self, data: "TrainingSet", folder: Path) -> None:
+        """Learn from `data` and write the result into `folder`. `load` is called next."""
+
+    def load(self, folder: Path) -> None:
+        """Read what `fit` wrote."""
+
+    def run(self, *inputs: Any, **unused: Any) -> Any:
+        """Turn the outputs of the stages named as inputs, for one window, into this stage's."""
+        raise NotImplementedError
+
+
+class Frontend(Stage, ABC):
+    @abstractmethod
+    def run(self, audio: Audio) -> Features: ...
+
+
+class Recognizer(Stage, ABC):
+    """An acoustic model (features to emissions), a decoder (emissions to hypotheses), or both."""
+
+    @abstractmethod
+    def run(self, *inputs: Any, **unused: Any) -> Emissions | Hypotheses: ...
+
+
+class Scorer(Stage, ABC):
+    @abstractmethod
+    def run(self, *inputs: Any, **unused: Any) -> Scores: ...
+
+
+class Classifier(Stage, ABC):
+    """A model's last stage. It gets each scorer's output pooled over a transmission's windows."""
+
+    @abstractmethod
+    def run(self, *scores: Scores) -> Probabilities: ...

@@ -1,0 +1,21 @@
+"""Reads text files in whatever encoding they were saved."""
+
+from pathlib import Path
+
+from edgelid.errors import EdgelidError
+
+# Left free, the sniffer takes short Spanish text for Baltic or Central European.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+
+
+def read_text(path: Path) -> str:
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise EdgelidError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    import charset_normalizer  # slow to import, and a plain `identify` reads no user's text
+
+    decoded = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
+    if decoded is None:
+        raise EdgelidError(f"{path} is not text. Save it as UTF-8.")
+    return str(decoded)

@@ -1,0 +1,1 @@
+"""Training: recipes, the data that they select, and the driver that fits each stage."""

@@ -1,0 +1,77 @@
+"""A recipe: a model's description, with the data that each stage is fitted on."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, field
+
+from edgelid.model_spec import ModelSpec, StageSpec
+from edgelid.settings import Settings
+
+Positive = Annotated[float, Meta(gt=0)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+
+
+class DataSpec(Settings, frozen=True):
+    clips: str
+    """A manifest, or a folder with a folder per language."""
+    weight: Positive = 1.0
+    """How often its clips are drawn, against others of the same language."""
+    languages: tuple[str, ...] = ()
+    """Take only these. By default all are taken, and those that the model lacks are `other`."""
+
+
+class SplitSpec(Settings, frozen=True):
+    by: Literal["speaker", "sentence"] = "speaker"
+    parts: dict[str, Positive] = field(default_factory=lambda: {"acoustic": 0.5, "language": 0.5})
+
+
+class ChannelSpec(Settings, frozen=True):
+    share: Share = 0.85
+    """How much of the training audio goes through the simulated radio."""
+    noises: str = ""
+    """A folder of background noises."""
+    recordings: str = ""
+    """A folder of real radio recordings, whose spectrum and hiss are lent to all languages."""
+
+
+class FitSpec(Settings, frozen=True):
+    parts: tuple[str, ...] = ()
+    """The parts of the split to fit on; all by default."""
+    clips: tuple[str, ...] = ()
+    """Only these `data` entries, by their `clips`; all by default."""
+    draws: Annotated[int, Meta(ge=0)] = 0
+    """Draw this many examples, evenly by language. By default each clip is used once."""
+    crop_s: tuple[Positive, Positive] | None = None
+    """Cut each example to a random length in this range. It then has no transcript."""
+
+
+class RecipeStage(StageSpec, frozen=True):
+    fit: FitSpec = field(default_factory=FitSpec)
+
+
+class Recipe(ModelSpec, frozen=True, kw_only=True):
+    """Paths are relative to the recipe file."""
+
+    stages: Annotated[tuple[RecipeStage, ...], Meta(min_length=1)]
+    data: Annotated[tuple[DataSpec, ...], Meta(min_length=1)]
+    split: SplitSpec = field(default_factory=SplitSpec)
+    channel: ChannelSpec = field(default_factory=ChannelSpec)
+    seed: Annotated[int, Meta(ge=0)] = 0
+    out: str = ""
+    """The bundle's folder; by default the recipe's own name without `.toml`."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        known = {*self.split.parts, *(entry.clips for entry in self.data)}
+        for stage in self.stages:
+            if unknown := sorted({*stage.fit.parts, *stage.fit.clips} - known):
+                raise ValueError(
+                    f"stage {stage.name!r} fits on {unknown[0]!r}, which is not defined"
+                )
+
+    def model_spec(self) -> ModelSpec:
+        stages = tuple(
+            StageSpec(s.name, s.kind, s.plugin, s.inputs, s.settings) for s in self.stages
+        )
+        fields = {name: getattr(self, name) for name in ModelSpec.__struct_fields__}
+        return ModelSpec(**fields | {"stages": stages})

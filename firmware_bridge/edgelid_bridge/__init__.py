@@ -1,0 +1,1 @@
+"""The serial wire format between edgelid and a console."""

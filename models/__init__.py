@@ -1,0 +1,1 @@
+"""The model bundles that ship with edgelid, one folder each."""

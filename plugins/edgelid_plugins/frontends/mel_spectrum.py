@@ -1,0 +1,50 @@
+"""Short-time power in mel bands, which front-ends build on."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from edgelid.api import Floats, Samples
+
+FRAME_S = 0.01
+WINDOW_S = 0.025
+
+
+class MelSpectrum:
+    def __init__(self, rate_hz: int, bands: int, low_hz: float, high_hz: float) -> None:
+        self._hop_samples = round(FRAME_S * rate_hz)
+        self._window = np.hanning(round(WINDOW_S * rate_hz) + 1)[:-1].astype(np.float32)
+        edges_hz = _to_hz(np.linspace(_to_mel(low_hz), _to_mel(high_hz), bands + 2))
+        self.centres_hz = edges_hz[1:-1]
+        bins_hz = np.fft.rfftfreq(len(self._window), 1 / rate_hz)
+        triangles = [
+            np.interp(bins_hz, edges_hz[band : band + 3], [0, 1, 0]) for band in range(bands)
+        ]
+        self._filters = (np.array(triangles).T * 2 / (edges_hz[2:] - edges_hz[:-2])).astype(
+            np.float32
+        )
+
+    def power(self, samples: Samples) -> Floats:
+        """Shaped (frames, bands). Frame n is centred n hops into the audio."""
+        half = len(self._window) // 2
+        padded = np.zeros(len(samples) + len(self._window), np.float32)
+        padded[half : half + len(samples)] = samples - samples.mean()
+        frames = sliding_window_view(padded, len(self._window))[:: self._hop_samples]
+        spectrum = np.fft.rfft(frames * self._window)
+        return (spectrum.real**2 + spectrum.imag**2) @ self._filters
+
+
+# Slaney's mel scale, which Whisper uses: linear up to 1 kHz and logarithmic above.
+_KNEE_HZ, _KNEE_MEL, _LOG_STEP = 1000, 15, np.log(6.4) / 27
+
+
+def _to_mel(hz: float) -> float:
+    return (
+        _KNEE_MEL + np.log(hz / _KNEE_HZ) / _LOG_STEP
+        if hz > _KNEE_HZ
+        else hz * _KNEE_MEL / _KNEE_HZ
+    )
+
+
+def _to_hz(mel: np.ndarray) -> np.ndarray:
+    above = _KNEE_HZ * np.exp(_LOG_STEP * (mel - _KNEE_MEL))
+    return np.where(mel > _KNEE_MEL, above, mel * _KNEE_HZ / _KNEE_MEL)

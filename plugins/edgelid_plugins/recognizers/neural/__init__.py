@@ -1,0 +1,1 @@
+"""The neural phone recognizer. Only `recognizer` is needed at run time; the rest needs torch."""

@@ -1,0 +1,55 @@
+"""Runs the ONNX phone recognizer."""
+
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from msgspec import Meta
+
+from edgelid import api
+
+STRIDE = 4
+"""Feature frames in each output frame."""
+_PHONES_PER_S = 12
+
+
+class NeuralRecognizer(api.Recognizer):
+    """A slimmed Whisper encoder with one CTC phone head for all languages, in int8 ONNX."""
+
+    class Settings(api.Settings):
+        base: str = "openai/whisper-tiny"
+        teacher: str = "openai/whisper-small"
+        feed_forward_width: Annotated[int, Meta(gt=0)] = 768
+        steps: Annotated[int, Meta(gt=0)] = 10_000
+        batch_s: Annotated[float, Meta(gt=0)] = 80.0
+        learning_rate: Annotated[float, Meta(gt=0)] = 5e-4
+        teacher_weight: Annotated[float, Meta(ge=0)] = 4.0
+        language_weight: Annotated[float, Meta(ge=0)] = 0.3
+
+    settings: Settings
+
+    def fit(self, data: api.TrainingSet, folder: Path) -> None:
+        from edgelid_plugins.recognizers.neural.export import export_onnx
+        from edgelid_plugins.recognizers.neural.training import train_network
+
+        network, phones = train_network(self.settings, data, self.languages)
+        export_onnx(network, data.checkpoints / "float.onnx", folder / "encoder.onnx")
+        api.save_arrays(folder / "phones.npz", phones=phones)
+
+    def load(self, folder: Path) -> None:
+        self._session = api.load_onnx(folder / "encoder.onnx")
+        self._topology = api.CtcTopology(api.load_arrays(folder / "phones.npz")["phones"].tolist())
+
+    def run(self, features: api.Features) -> api.Emissions:
+        frames = features.frames[None, : len(features.frames) // STRIDE * STRIDE]
+        [log_posteriors], [language_logits] = self._session.run(None, {"features": frames})
+        # Phones are counted rather than frames, since CTC is blank through most of any speech.
+        best = log_posteriors.argmax(axis=1)
+        phones = np.count_nonzero(best[np.diff(best, prepend=0) != 0])
+        return api.Emissions(
+            log_posteriors,
+            features.frame_s * STRIDE,
+            self._topology,
+            speech_s=int(phones) / _PHONES_PER_S,
+            extras={"language_logits": language_logits},
+        )

@@ -1,0 +1,6 @@
+from edgelid.api import Factories, hookimpl
+
+
+@hookimpl
+def edgelid_sources() -> Factories:
+    return {}
