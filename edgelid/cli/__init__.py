@@ -5,6 +5,7 @@ import sys
 
 import click
 
+from edgelid.cli.evaluate import evaluate
 from edgelid.cli.identify import identify
 from edgelid.cli.reporting import print_error
 from edgelid.cli.train import train
@@ -19,6 +20,7 @@ def cli() -> None:
     """Identify the language of radio transmissions, from files or live."""
 
 
+cli.add_command(evaluate)
 cli.add_command(identify)
 cli.add_command(train)
 

@@ -1,0 +1,22 @@
+"""A table of text, whose first column names the rows."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Table:
+    headings: list[str]
+    rows: list[list[str]]
+
+    def __str__(self) -> str:
+        lines = [[_printable(cell) for cell in line] for line in (self.headings, *self.rows)]
+        first_width, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
+        return "\n".join(
+            "  ".join([name.ljust(first_width), *map(str.rjust, cells, widths)]).rstrip()
+            for name, *cells in lines
+        )
+
+
+def _printable(text: str) -> str:
+    # File names reach the table, and must not drive the terminal.
+    return "".join(letter if letter.isprintable() else "?" for letter in text)
