@@ -1,10 +1,15 @@
 """Reads audio files, a block at a time so that length costs no memory."""
 
+import os
 import shlex
+import shutil
 import sys
+import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 import soundfile
@@ -106,16 +111,16 @@ def _frames(file: soundfile.SoundFile) -> Iterator[Samples]:
 
 
 def _open(path: Path, raw: RawFormat | None) -> soundfile.SoundFile:
-    source = sys.stdin.fileno() if path == STDIN else bytes(path)
     try:
-        if path != STDIN and path.is_file():
-            path.open("rb").close()  # libsndfile says only "System error"
-        if path != STDIN and path.stat().st_size == 0 and path.is_file():
-            raise EdgelidError(f"{path} is empty. Record or copy it again.")
-        if raw is None:
-            return _ForwardOnly(source)
-        subtype = RAW_ENCODINGS[raw.encoding]
-        return _ForwardOnly(source, "r", raw.rate_hz, raw.channels, subtype, "LITTLE", "RAW")
+        with _seekable(path) as file:
+            if not file.read(1):
+                raise EdgelidError(f"{path} is empty. Record or copy it again.")
+            # By name if it has one, since some MP3s are recognised only by their suffix.
+            source = os.fsencode(file.name)
+            if raw is None:
+                return _ForwardOnly(source)
+            subtype = RAW_ENCODINGS[raw.encoding]
+            return _ForwardOnly(source, "r", raw.rate_hz, raw.channels, subtype, "LITTLE", "RAW")
     except OSError as error:
         raise EdgelidError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     except (soundfile.LibsndfileError, TypeError):  # TypeError: a .raw file with no format given
@@ -124,3 +129,16 @@ def _open(path: Path, raw: RawFormat | None) -> soundfile.SoundFile:
             f"{path} is not audio that libsndfile can read. Convert it with `{convert}`, "
             "or give --raw if it has no header."
         ) from None
+
+
+@contextmanager
+def _seekable(path: Path) -> Iterator[IO[bytes]]:
+    """The file, or a temporary copy of a pipe, from which libsndfile reads only some formats."""
+    with nullcontext(sys.stdin.buffer) if path == STDIN else path.open("rb") as file:
+        if path != STDIN and file.seekable():
+            yield file
+            return
+        with tempfile.NamedTemporaryFile() as copy:
+            shutil.copyfileobj(file, copy)
+            copy.seek(0)
+            yield copy

@@ -52,6 +52,9 @@ def open_bundle(model: str | Path) -> Bundle:
     for name in (*index.folders.values(), *index.sha256):
         if not (path / name).resolve().is_relative_to(path.resolve()):
             raise damaged(path, f"{name} lies outside it")
+    for file in (file for folder in folders.values() for file in folder.glob("[!.]*")):
+        if (name := file.relative_to(path).as_posix()) not in index.sha256:
+            raise damaged(path, f"{name} has no checksum")
     for name, digest in index.sha256.items():
         if not (path / name).is_file():
             raise damaged(path, f"{name} is missing")

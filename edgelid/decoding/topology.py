@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Protocol
 
 from edgelid.decoding.graph import GraphBuilder
@@ -36,7 +37,7 @@ class CtcTopology:
             for phone in phones
             for column in (self.phones.index(phone) + 1, 0)
         ]
-        for earlier, later in zip(states, states[1:], strict=False):
+        for earlier, later in pairwise(states):
             graph.add_arc(earlier, later)
         for index in range(len(phones) - 1):
             if (

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from edgelid.decoding.beam import Beam
 from edgelid.decoding.graph import NO_LABEL, StateGraph
 
 Floats = NDArray[np.float32]
@@ -43,9 +44,9 @@ class Viterbi:
     """A graph arranged for speed. It keeps no state, so build it once and share it."""
 
     def __init__(self, graph: StateGraph, beam: float = np.inf) -> None:
-        """After each frame, paths more than `beam` below the best are dropped."""
+        """After each frame, paths more than `beam` below their search's best are dropped."""
         self.graph = graph
-        self._beam = beam
+        self._beam = Beam(graph, beam) if beam < np.inf else None
         self._columns = graph.columns.astype(np.intp)
         emitting = len(graph.columns)
         offsets = graph.targets - graph.sources
@@ -86,16 +87,17 @@ class Viterbi:
                 np.maximum(shifted, previous[:length] + weights, out=shifted)
             best[jumps.targets] = np.maximum(best[jumps.targets], jumps.best(previous))
             np.add(best, frame.take(self._columns, mode="wrap"), out=current[:emitting])
+            if self._beam:
+                self._beam.prune(current)
             current[junctions.targets] = junctions.best(current)
-            if self._beam < np.inf:
-                current[current < current.max() - self._beam] = -np.inf
             previous = current
         return lattice
 
     def trace_back(self, rows: list[Floats], end: int) -> BestPath:
         # Finding the best arc again along one path is cheaper than recording it for all states.
-        graph, state, frame = self.graph, end, len(rows) - 1
-        score = float(rows[-1][end])
+        graph, frame = self.graph, len(rows) - 1
+        state = self._beam.survivor(rows[-1], end) if self._beam else end
+        score = float(rows[-1][state])
         states, labels = [], []
         while frame > 0 and score > -np.inf:
             if state < len(self._columns):

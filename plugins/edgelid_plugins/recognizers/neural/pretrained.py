@@ -17,7 +17,8 @@ _EMPTY_BAND = -0.5
 def load_whisper_encoder(name: str) -> Any:
     from transformers import WhisperModel
 
-    return WhisperModel.from_pretrained(name).encoder.eval()
+    # Eager attention is several times faster than the fused kind in bfloat16 on a CPU.
+    return WhisperModel.from_pretrained(name, attn_implementation="eager").encoder.eval()
 
 
 @torch.no_grad()

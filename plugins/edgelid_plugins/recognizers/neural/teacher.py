@@ -60,7 +60,9 @@ class Teacher:
     def _encode(self, audio: api.Audio) -> Tensor:
         """Run the layers by hand, since the library insists on 30 s of padding."""
         encoder, extractor = self._whisper
-        samples = np.pad(audio.resampled(_RATE_HZ).samples, (0, _RATE_HZ // 2))
+        samples = audio.resampled(_RATE_HZ).samples
+        # Whole half-seconds, since the math library compiles a kernel for each length.
+        samples = np.pad(samples, (0, -len(samples) % (_RATE_HZ // 2)))
         mel = extractor(samples, sampling_rate=_RATE_HZ, padding="longest", truncation=False)
         features = torch.tensor(mel.input_features[0]).bfloat16()
         pieces = []
