@@ -7,6 +7,7 @@ import click
 
 from edgelid.cli.evaluate import evaluate
 from edgelid.cli.identify import identify
+from edgelid.cli.monitor import monitor
 from edgelid.cli.reporting import print_error
 from edgelid.cli.train import train
 from edgelid.errors import EdgelidError
@@ -22,6 +23,7 @@ def cli() -> None:
 
 cli.add_command(evaluate)
 cli.add_command(identify)
+cli.add_command(monitor)
 cli.add_command(train)
 
 

@@ -1,6 +1,7 @@
 from edgelid.api import Factories, hookimpl
+from edgelid_plugins.sinks.serial import SerialSink
 
 
 @hookimpl
 def edgelid_sinks() -> Factories:
-    return {}
+    return {"serial": SerialSink}
