@@ -92,7 +92,7 @@ class Port:
             self._serial.close()
 
     def _unsent_bytes(self) -> int:
-        return self._serial.out_waiting if self._is_device else 0
+        return self._serial.out_waiting if self._is_device and self._serial.is_open else 0
 
     @contextmanager
     def _in_use(self) -> Iterator[None]:

@@ -119,7 +119,7 @@ def _outcome(report: Report) -> Outcome:
         "time_ms": max(0, round(report.unix_time_s * 1000)),
         "status": decision.status.value,
         "language": decision.language and fitted(decision.language, MAX_LANGUAGE_BYTES),
-        "confidence": float(decision.confidence),
+        "confidence": round(float(decision.confidence), 4),
     }
 
 
