@@ -5,15 +5,21 @@ from edgelid.errors import EdgelidError
 
 NO_SPEECH = Status.NO_SPEECH.value
 """The label of a clip that holds no speech."""
+_CLASSES = {
+    **dict.fromkeys([OTHER, "others", "other-language", "mis"], OTHER),
+    **dict.fromkeys(["no-speech", "no speech", "non-speech", "noise", "zxx"], NO_SPEECH),
+}
 
 
 def language_code(typed: str) -> str:
-    """`ES`, `es-MX`, `es_419` and `spa` are all `es`."""
+    """`ES`, `es-MX`, `es_419`, `es_ES.UTF-8` and `spa` are all `es`."""
     import langcodes  # slow to import, and most runs name no language
 
-    typed = typed.strip().lower()
-    if typed in (OTHER, NO_SPEECH):
-        return typed
-    if not langcodes.tag_is_valid(typed) or not (code := langcodes.Language.get(typed).language):
-        raise EdgelidError(f"{typed!r} is not a language code. Use one like es, en-GB or fra.")
-    return code
+    tag = typed.strip().lower().removesuffix(".utf-8").replace("_", "-")
+    if tag in _CLASSES:
+        return _CLASSES[tag]
+    if langcodes.tag_is_valid(tag):
+        code = langcodes.Language.get(tag).language
+        if code and code.isalpha():
+            return code
+    raise EdgelidError(f"{typed.strip()!r} is not a language code. Use one like es, en-GB or fra.")
