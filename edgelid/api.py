@@ -1,7 +1,8 @@
 """All that a plugin may import from edgelid."""
 
-from edgelid.audio import Audio, Samples, to_mono
-from edgelid.audio_file import RawFormat, read_audio, read_blocks
+from edgelid.audio import MAX_CHANNELS, Audio, Samples, check_rate, to_mono
+from edgelid.audio_file import RAW_ENCODINGS, RawFormat, read_audio, read_blocks
+from edgelid.bundle import open_bundle
 from edgelid.decision import OTHER, Decision, Status
 from edgelid.decoding.graph import GraphBuilder, StateGraph
 from edgelid.decoding.topology import Chain, CtcTopology, Topology
@@ -19,10 +20,20 @@ from edgelid.evidence import (
 from edgelid.hookspecs import API_VERSION, Factories, hookimpl
 from edgelid.live.endpoints import Chunk, Sink, Source
 from edgelid.live.events import ChannelHealth, Event, Fault, Heartbeat, Level, Report, Started
+from edgelid.model_spec import StageSpec
 from edgelid.progress import with_progress
 from edgelid.settings import Settings
 from edgelid.stage_files import load_arrays, load_onnx, save_arrays
-from edgelid.stages import Classifier, Frontend, Recognizer, Scorer, Segmenter, Speech
+from edgelid.stages import (
+    Adaptable,
+    Classifier,
+    Frontend,
+    Recognizer,
+    Scorer,
+    Segmenter,
+    SiteClassifier,
+    Speech,
+)
 from edgelid.training.corpus import TrainingClip
 from edgelid.training.lexicon import Lexicon, Word, words_of
 from edgelid.training.non_speech import non_speech
@@ -30,7 +41,10 @@ from edgelid.training.training_set import Example, TrainingSet
 
 __all__ = [
     "API_VERSION",
+    "MAX_CHANNELS",
     "OTHER",
+    "RAW_ENCODINGS",
+    "Adaptable",
     "Audio",
     "BestPath",
     "Chain",
@@ -64,8 +78,10 @@ __all__ = [
     "Segmenter",
     "Settings",
     "Sink",
+    "SiteClassifier",
     "Source",
     "Speech",
+    "StageSpec",
     "Started",
     "StateGraph",
     "Status",
@@ -74,10 +90,12 @@ __all__ = [
     "TrainingSet",
     "Viterbi",
     "Word",
+    "check_rate",
     "hookimpl",
     "load_arrays",
     "load_onnx",
     "non_speech",
+    "open_bundle",
     "read_audio",
     "read_blocks",
     "save_arrays",

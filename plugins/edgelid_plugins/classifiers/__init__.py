@@ -1,9 +1,13 @@
 from edgelid.api import Factories, hookimpl
+from edgelid_plugins.classifiers.average import AverageClassifier
 from edgelid_plugins.classifiers.gaussian import GaussianClassifier
+from edgelid_plugins.classifiers.site.classifier import SiteCorrection
 
 
 @hookimpl
 def edgelid_classifiers() -> Factories:
     return {
+        "average": AverageClassifier,
         "gaussian": GaussianClassifier,
+        "site": SiteCorrection,
     }

@@ -1,9 +1,11 @@
 from edgelid.api import Factories, hookimpl
 from edgelid_plugins.frontends.log_mel import LogMel
+from edgelid_plugins.frontends.mf_plp import MfPlp
 
 
 @hookimpl
 def edgelid_frontends() -> Factories:
     return {
         "log-mel": LogMel,
+        "mf-plp": MfPlp,
     }

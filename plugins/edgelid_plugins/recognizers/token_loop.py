@@ -3,62 +3,44 @@
 import dataclasses
 import math
 from abc import abstractmethod
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
+from typing import Annotated, Literal
 
 import numpy as np
+from msgspec import Meta
 
 from edgelid import api
+from edgelid_plugins.recognizers.transcribed import TranscribedRecognizer
+from edgelid_plugins.recognizers.vocabulary import Vocabulary
 
-_DISCOUNT = 0.75
-
-
-@dataclass
-class Vocabulary:
-    """One language's tokens, with a backed-off bigram over them in probabilities."""
-
-    pronunciations: dict[str, list[tuple[str, ...]]]
-    unigram: dict[str, float]
-    bigram: dict[str, dict[str, float]] = field(default_factory=dict)
-    backoff: dict[str, float] = field(default_factory=dict)
-
-    def estimate_bigram(self, sentences: Iterable[Sequence[str]]) -> None:
-        """By absolute discounting, interpolated with the unigram."""
-        followers: dict[str, Counter[str]] = defaultdict(Counter)
-        for sentence in sentences:
-            for first, second in pairwise(sentence):
-                if first in self.unigram and second in self.unigram:
-                    followers[first][second] += 1
-        for first, counts in followers.items():
-            total = counts.total()
-            backoff = self.backoff[first] = _DISCOUNT * len(counts) / total
-            self.bigram[first] = {
-                second: (count - _DISCOUNT) / total + backoff * self.unigram[second]
-                for second, count in counts.items()
-            }
+SILENCE_TOKEN = "<sil>"
 
 
-class TokenLoop(api.Recognizer):
-    class Settings(api.Settings):
-        lm_weight: float = 1.0
+class TokenLoop(TranscribedRecognizer):
+    class Settings(TranscribedRecognizer.Settings):
+        order: Literal[1, 2] = 2
+        lm_weight: Annotated[float, Meta(ge=0)] = 1.0
         insertion_penalty: float = 0.0
-        beam: float = math.inf
+        beam: Annotated[float, Meta(gt=0)] = math.inf
+        silence_tokens: bool = False
 
     settings: Settings
 
     @abstractmethod
     def vocabularies(
-        self, data: api.TrainingSet, phones: Sequence[str]
+        self, data: api.TrainingSet, lexicon: api.Lexicon, phones: Sequence[str]
     ) -> Mapping[str, Vocabulary]:
         """What to loop over for each language, spelt in `phones`."""
 
     def fit(self, data: api.TrainingSet, folder: Path) -> None:
         topology = data.inputs_for(data.samples(data.clips[0]))[0].topology
-        vocabularies = self.vocabularies(data, topology.phones)
+        lexicon = self.lexicon(data)
+        vocabularies = self.vocabularies(data, lexicon, topology.phones)
+        lexicon.report_missing(data.warn)
         tokens = sorted({token for words in vocabularies.values() for token in words.unigram})
+        tokens.append(SILENCE_TOKEN)
         labels = {token: label for label, token in enumerate(tokens)}
         builder = api.GraphBuilder()
         hubs = [self._add_loop(builder, topology, words, labels) for words in vocabularies.values()]
@@ -81,7 +63,8 @@ class TokenLoop(api.Recognizer):
     def _hypothesis(self, path: api.BestPath, emissions: api.Emissions) -> api.Hypothesis:
         columns = self._viterbi.graph.columns[path.states]
         acoustic = float(emissions.log_scores[np.arange(len(columns)), columns].sum())
-        tokens = tuple(self._tokens[label] for label in path.labels)
+        heard = ["", *(self._tokens[label] for label in path.labels)]
+        tokens = tuple(now for last, now in pairwise(heard) if not last == now == SILENCE_TOKEN)
         frames = len(emissions.log_scores)
         return api.Hypothesis(tokens, frames, emissions.speech_s, acoustic, path.score - acoustic)
 
@@ -109,6 +92,8 @@ class TokenLoop(api.Recognizer):
         }
         hub, silence = builder.add_junction(), topology.add_silence(builder)
         builder.add_arc(hub, silence.entry)
+        if self.settings.silence_tokens:
+            builder.label(silence.entry, labels[SILENCE_TOKEN])
         leave(silence, hub)
         for token, variants in chains.items():
             enter(token, hub, vocabulary.unigram[token])
@@ -125,19 +110,3 @@ class TokenLoop(api.Recognizer):
 
     def _weight(self, probability: float) -> float:
         return self.settings.lm_weight * math.log(probability)
-
-
-def transcripts(data: api.TrainingSet, language: str) -> list[list[api.Word]]:
-    sentences = [api.words_of(c.text, language) for c in data.clips if c.language == language]
-    if not any(sentences):
-        raise api.EdgelidError(
-            f"Stage {data.stage!r} has no transcripts in {language!r}. Fill the manifest's text column."
-        )
-    return [sentence for sentence in sentences if sentence]
-
-
-def phone_vocabulary(sentences: Iterable[Sequence[str]], phones: Sequence[str]) -> Vocabulary:
-    """Each phone as a token of its own, with add-one frequencies."""
-    counts = Counter(phone for sentence in sentences for phone in sentence)
-    total = sum(counts[phone] + 1 for phone in phones)
-    return Vocabulary({p: [(p,)] for p in phones}, {p: (counts[p] + 1) / total for p in phones})

@@ -2,17 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta, field
 
 from edgelid import api
-from edgelid_plugins.recognizers.token_loop import (
-    TokenLoop,
-    Vocabulary,
-    phone_vocabulary,
-    transcripts,
-)
+from edgelid_plugins.recognizers.token_loop import TokenLoop
+from edgelid_plugins.recognizers.vocabulary import Vocabulary, phone_vocabulary, transcripts
 
 
 class WordLoop(TokenLoop):
@@ -20,14 +16,15 @@ class WordLoop(TokenLoop):
 
     class Settings(TokenLoop.Settings):
         words: Annotated[int, Meta(gt=0)] = 300
-        order: Literal[1, 2] = 2
         unknown_share: Annotated[float, Meta(ge=0, lt=1)] = 0.1
         accents: dict[str, dict[str, str]] = field(default_factory=dict)
 
     settings: Settings
 
-    def vocabularies(self, data: api.TrainingSet, phones: Sequence[str]) -> dict[str, Vocabulary]:
-        texts = {language: transcripts(data, language) for language in self.languages}
+    def vocabularies(
+        self, data: api.TrainingSet, lexicon: api.Lexicon, phones: Sequence[str]
+    ) -> dict[str, Vocabulary]:
+        texts = {language: transcripts(data, language) for language in self.own_languages}
         borrowed = Counter(
             word for text in texts.values() for words in text for word in words if word.is_borrowed
         )
@@ -35,7 +32,7 @@ class WordLoop(TokenLoop):
         # The same words at the same odds in every language, so that they decide nothing.
         shared = {word: count / all_words for word, count in borrowed.items()}
         return {
-            language: self._vocabulary(text, shared, phones, data)
+            language: self._vocabulary(text, shared, lexicon, phones, data)
             for language, text in texts.items()
         }
 
@@ -43,20 +40,26 @@ class WordLoop(TokenLoop):
         self,
         text: list[list[api.Word]],
         shared: dict[api.Word, float],
+        lexicon: api.Lexicon,
         phones: Sequence[str],
         data: api.TrainingSet,
     ) -> Vocabulary:
-        lexicon = api.Lexicon()
         counts = Counter(word for words in text for word in words if not word.is_borrowed)
-        own = dict(counts.most_common(self.settings.words))
-        scale = (1 - sum(shared.values())) / sum(own.values())
+        listed = Counter({word: count for word, count in counts.items() if lexicon.phones(word)})
+        own = dict(listed.most_common(self.settings.words))
+        scale = (1 - sum(shared.values())) / max(sum(own.values()), 1)
         vocabulary = Vocabulary({}, {})
         for word, share in (shared | {word: count * scale for word, count in own.items()}).items():
             if variants := self._pronunciations(word, lexicon, phones):
                 vocabulary.pronunciations[_token(word)] = variants
                 vocabulary.unigram[_token(word)] = share * (1 - self.settings.unknown_share)
-            else:
+            elif lexicon.phones(word):
                 data.warn(f"left out {word.spelling!r}, which the acoustic model cannot pronounce")
+        if not vocabulary.unigram:
+            raise api.EdgelidError(
+                f"Stage {data.stage!r} can pronounce none of a language's words. "
+                "Give it the lexicon that its acoustic model was trained with."
+            )
         if self.settings.order == 2:
             vocabulary.estimate_bigram([_token(word) for word in words] for words in text)
         if self.settings.unknown_share:
@@ -69,10 +72,10 @@ class WordLoop(TokenLoop):
     def _pronunciations(
         self, word: api.Word, lexicon: api.Lexicon, phones: Sequence[str]
     ) -> list[tuple[str, ...]]:
-        native = lexicon.phones(word)
         accent = {} if word.is_borrowed else self.settings.accents.get(word.language, {})
-        accented = tuple(heard for phone in native for heard in accent.get(phone, phone).split())
-        return [v for v in dict.fromkeys([native, accented]) if v and set(v) <= set(phones)]
+        native = lexicon.pronunciations(word)
+        accented = [tuple(" ".join(accent.get(p, p) for p in way).split()) for way in native]
+        return [v for v in dict.fromkeys(native + accented) if v and set(v) <= set(phones)]
 
 
 def _token(word: api.Word) -> str:

@@ -1,13 +1,19 @@
 from edgelid.api import Factories, hookimpl
 from edgelid_plugins.scorers.acoustic import AcousticScorer
+from edgelid_plugins.scorers.gaussian_stream import GaussianStream
 from edgelid_plugins.scorers.language_head import LanguageHead
 from edgelid_plugins.scorers.pprlm import Pprlm
+from edgelid_plugins.scorers.prior import Prior
+from edgelid_plugins.scorers.site_tokens import SiteTokens
 
 
 @hookimpl
 def edgelid_scorers() -> Factories:
     return {
         "acoustic": AcousticScorer,
+        "gaussian-stream": GaussianStream,
         "language-head": LanguageHead,
         "pprlm": Pprlm,
+        "prior": Prior,
+        "site-tokens": SiteTokens,
     }

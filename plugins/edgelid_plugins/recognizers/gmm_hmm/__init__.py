@@ -1,0 +1,1 @@
+"""The GMM-HMM acoustic model and its training, which needs no torch."""

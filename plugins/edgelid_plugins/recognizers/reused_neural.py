@@ -1,0 +1,48 @@
+"""The neural recognizer of an existing model, so that a new back end needs no torch."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from edgelid import api
+from edgelid_plugins.recognizers.neural.recognizer import NeuralRecognizer
+
+
+class ReusedNeural(NeuralRecognizer):
+    """Copies a trained `neural` stage out of another model."""
+
+    class Settings(api.Settings):  # type: ignore[override]
+        model: str = "es-en"
+        """A shipped model's name, or the path of a bundle's `model.toml`."""
+        stage: str = "encoder"
+
+    settings: Settings  # type: ignore[assignment]
+
+    def fit(self, data: api.TrainingSet, folder: Path) -> None:
+        model, stage = self.settings.model, self.settings.stage
+        # The file is named, not its folder, so that training notices when that model changes.
+        index = data.recipe_folder / model
+        if index.is_dir():
+            raise api.EdgelidError(f"{index} is a folder. Name the model.toml in it.")
+        bundle = api.open_bundle(index.parent if index.is_file() else model)
+        neural = [s.name for s in bundle.spec.stages if s.plugin in ("neural", "reused-neural")]
+        if stage not in neural:
+            remedy = api.suggest(stage, neural)
+            raise api.EdgelidError(f"{model} has no neural stage named {stage!r}. {remedy}")
+        if _heard_through(bundle.spec, stage) != _heard_through(data.model.spec, data.stage):
+            raise api.EdgelidError(
+                f"Stage {data.stage!r} needs the rate and front-end of {model}. Copy them from it."
+            )
+        users = {s.plugin for s in data.model.spec.stages if data.stage in s.inputs}
+        if "language-head" in users and bundle.spec.languages != self.languages:
+            raise api.EdgelidError(
+                f"The language head of {model} knows {', '.join(bundle.spec.languages)}, in that "
+                "order. List the same languages, or take that scorer out."
+            )
+        shutil.copytree(bundle.stage_folders[stage], folder, dirs_exist_ok=True)
+
+
+def _heard_through(spec: Any, stage: str) -> tuple[int, str, dict[str, Any]]:
+    stages = {each.name: each for each in spec.stages}
+    frontend = stages.get(stages[stage].inputs[0], stages[stage])
+    return spec.rate_hz, frontend.plugin, frontend.settings
