@@ -1,16 +1,18 @@
 """The plugin kinds that make up a model."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from edgelid.audio import Audio, Samples
 from edgelid.evidence import Emissions, Features, Hypotheses, Probabilities, Scores
+from edgelid.model_spec import StageSpec
 from edgelid.plugin import Plugin
 
 if TYPE_CHECKING:
-    from edgelid.training.training_set import TrainingSet
+    from edgelid.training.training_set import Example, TrainingSet
 
 
 @dataclass(frozen=True)
@@ -79,3 +81,33 @@ class Classifier(Stage, ABC):
 
     @abstractmethod
     def run(self, *scores: Scores) -> Probabilities: ...
+
+
+class Adaptable(Stage, ABC):
+    """A stage that learns without transcripts or audio, so that `edgelid adapt` can add it."""
+
+    @abstractmethod
+    def adapt(self, examples: Sequence["Example"], folder: Path) -> None:
+        """Learn from each example's inputs and language, and write what `load` reads.
+
+        Cross-validation calls this many times, so it must be quick and start afresh.
+        """
+
+    def fit(self, data: "TrainingSet", folder: Path) -> None:
+        self.adapt(list(data.examples()), folder)
+
+
+class SiteClassifier(Adaptable, Classifier, ABC):
+    """A classifier that `edgelid adapt` puts on top of a trained model."""
+
+    @classmethod
+    @abstractmethod
+    def wiring(
+        cls, stages: Sequence[StageSpec], outputs: Mapping[str, Any], words: Sequence[str]
+    ) -> Sequence[StageSpec]:
+        """All the adapted model's stages: the given ones, any new ones, and last this classifier.
+
+        `outputs` has a sample of each given stage's output, and `words` the site's local names.
+        New stages after the original classifier learn from the site's clips. Those before it
+        get one example, which shows only what kind of input they have.
+        """

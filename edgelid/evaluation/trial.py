@@ -28,6 +28,12 @@ class Trial:
         return max(named, key=named.__getitem__, default=None)
 
     @property
+    def truth_probability(self) -> float:
+        if not self.decision.probabilities:
+            return float(self.truth == NO_SPEECH)
+        return self.decision.probabilities.get(self.truth, 0.0)
+
+    @property
     def answer(self) -> str:
         """What a console is told: the language, or else the status."""
         return self.decision.language or self.decision.status.value

@@ -16,6 +16,11 @@ def test_text_comes_back_as_it_was_typed(tmp_path_factory, encoding, words):
     assert read_text(path) == " ".join(words)
 
 
+def test_one_windows_word_is_not_taken_for_utf_16(tmp_path):
+    (tmp_path / "words.txt").write_bytes("Coruña".encode("cp1252"))
+    assert read_text(tmp_path / "words.txt") == "Coruña"
+
+
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(EdgelidError, match=r"Cannot read .*absent"):
         read_text(tmp_path / "absent.txt")

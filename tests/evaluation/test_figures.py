@@ -5,6 +5,7 @@ import pytest
 from scipy.stats import binomtest
 
 from edgelid.evaluation import figures
+from edgelid.evaluation.detection import det_curve
 from edgelid.evaluation.rate import mean_rate, rate_of
 from edgelid.evaluation.summary import summarise, tables
 from edgelid.evaluation.trial import Trial
@@ -77,3 +78,12 @@ def test_figures_that_no_clip_bears_on_are_left_out():
 
 def test_a_file_name_cannot_drive_the_terminal():
     assert "\x1b" not in "".join(map(str, tables(summarise([trial("es", "\x1b[2J", es=1)]))))
+
+
+def test_the_det_curve_trades_misses_for_false_alarms_and_always_misses_no_speech():
+    trials = [trial("es", es=p, en=1 - p) for p in (0.9, 0.8, 0.3)] + [trial("es")]
+    trials += [trial("en", es=p, en=1 - p) for p in (0.1, 0.6)]
+    false_alarms, misses = det_curve(trials, "es")
+    assert false_alarms.tolist() == [1, 0.5, 0.5, 0, 0, 0]
+    assert misses.tolist() == [0.25, 0.25, 0.5, 0.5, 0.75, 1]
+    assert det_curve(trials[:4], "es") is None

@@ -1,0 +1,1 @@
+"""Fits a model to one site, from clips without transcripts."""

@@ -1,0 +1,102 @@
+"""Takes a model and a site's clips to a new bundle."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+from msgspec.structs import replace
+
+from edgelid.adaptation.back_end import BackEnd, adapt_stage
+from edgelid.adaptation.comparison import Comparison
+from edgelid.adaptation.hearing import HeardClip, hear
+from edgelid.audio import Audio
+from edgelid.bundle import Bundle, write_bundle
+from edgelid.errors import EdgelidError
+from edgelid.evaluation.trial import Trial
+from edgelid.evidence import Probabilities
+from edgelid.host import PluginHost
+from edgelid.manifest import Clip
+from edgelid.model import Model
+from edgelid.model_spec import ModelSpec
+from edgelid.parallel import map_on_all_cores
+from edgelid.policy import Policy
+from edgelid.progress import with_progress
+from edgelid.stages import SiteClassifier
+
+
+class Adaptation:
+    """The original stages stay as they are. The plugin `classifier` says which to add."""
+
+    def __init__(
+        self,
+        bundle: Bundle,
+        classifier: str,
+        clips: Sequence[Clip],
+        words: Sequence[str],
+        workspace: Path,
+    ) -> None:
+        self._bundle = bundle
+        self._clips = clips
+        self._original = Model.load(bundle.path, PluginHost())
+        # Any sound shows what kind of output each stage gives.
+        rate_hz = bundle.spec.rate_hz
+        probe = Audio(np.random.default_rng(0).random(rate_hz, np.float32) - 0.5, rate_hz)
+        self._model = _with_site_stages(self._original, classifier, probe, words)
+        names = list(self._model.stages)
+        appended_from = names.index(bundle.spec.stages[-1].name) + 1
+        for name in names[:appended_from]:
+            if name not in self._original.stages:
+                adapt_stage(self._model, name, [(clips[0], self._model.outputs(probe))], workspace)
+        self._back_end = BackEnd(self._model, names[appended_from:], workspace)
+
+    def hear(self) -> Iterator[HeardClip | Path | EdgelidError]:
+        """Each clip's evidence, or its path if it holds no speech, or why it could not be read."""
+        wanted = self._back_end.inputs()
+
+        def hear_one(number: int) -> HeardClip | Path | EdgelidError:
+            clip = self._clips[number]
+            try:
+                return hear(self._original, self._model, wanted, clip, number) or clip.path
+            except EdgelidError as error:
+                return error
+
+        numbers = range(len(self._clips))
+        return with_progress(map_on_all_cores(hear_one, numbers), "Listening", len(numbers))
+
+    def compare(self, heard: Sequence[HeardClip]) -> Comparison:
+        answers = list(self._back_end.cross_validate(heard))
+        return Comparison(
+            [_trial(clip, clip.before, self._original.spec) for clip, _ in answers],
+            [_trial(clip, after, self._model.spec) for clip, after in answers],
+        )
+
+    def write(self, heard: Sequence[HeardClip], out: Path) -> None:
+        self._back_end.fit(heard)
+        added = [name for name in self._model.stages if name not in self._original.stages]
+        folders = {name: self._back_end.workspace / name for name in added}
+        write_bundle(out, self._model.spec, {**self._bundle.stage_folders, **folders})
+
+
+def _with_site_stages(
+    original: Model, classifier: str, probe: Audio, words: Sequence[str]
+) -> Model:
+    spec = original.spec
+    factory = original.host.find("classifier", classifier).factory
+    if not issubclass(factory, SiteClassifier):
+        raise EdgelidError(f"The classifier {classifier!r} cannot adapt a model. Name another.")
+    if isinstance(original.stages[spec.stages[-1].name], SiteClassifier):
+        raise EdgelidError("That model is adapted already. Adapt its original, on all the clips.")
+    try:
+        stages = tuple(factory.wiring(spec.stages, original.outputs(probe), words))
+        model = Model(replace(spec, stages=stages), original.host)
+    except ValueError as error:
+        raise EdgelidError(
+            f"That model cannot be adapted: {error}. Rename it in the recipe."
+        ) from None
+    model.stages.update(original.stages)
+    return model
+
+
+def _trial(heard: HeardClip, probabilities: Probabilities, spec: ModelSpec) -> Trial:
+    decision = Policy.for_model(spec, None, None).decide(probabilities, 0, heard.duration_s, True)
+    return Trial("site", heard.clip.path, heard.clip.language, heard.duration_s, decision)

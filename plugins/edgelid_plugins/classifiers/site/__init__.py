@@ -1,0 +1,1 @@
+"""The back end that `edgelid adapt` puts on top of a model."""

@@ -1,0 +1,121 @@
+"""Corrects a model's answers with what a site's own clips show."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from edgelid import api
+from edgelid_plugins.classifiers.site.observations import Observations
+from edgelid_plugins.classifiers.site.regression import Regression
+from edgelid_plugins.classifiers.site.wiring import site_stages
+
+# How far each kind of weight is expected to move from the original model.
+_SHARPNESS_SPREAD = 0.2
+_BIAS_SPREAD = 1.0
+_SCORE_SPREAD = 0.5
+_TOKEN_SPREAD = 1.0
+_ADDED_TOKEN_SPREAD = 3.0
+_MAX_DEVIATIONS = 4.0
+_MIN_OTHER_CLIPS = 10
+
+
+class SiteCorrection(api.SiteClassifier):
+    """The original probabilities, moved only as far as a site's clips justify.
+
+    Its inputs are a `prior` scorer, a `site-tokens` scorer and the original classifier's scorers.
+    Probability moves only among the classes that have clips, so any other keeps its own.
+    """
+
+    @classmethod
+    def wiring(
+        cls, stages: Sequence[api.StageSpec], outputs: Mapping[str, Any], words: Sequence[str]
+    ) -> list[api.StageSpec]:
+        return site_stages(stages, outputs, words)
+
+    def adapt(self, examples: Sequence[api.Example], folder: Path) -> None:
+        spoken = _learnable(examples)
+        names = [example.language for example in spoken]
+        known = {*names, *examples[0].inputs[0].values}
+        classes = [name for name in (*self.languages, api.OTHER) if name in known]
+        seen = Observations.of([example.inputs for example in spoken], classes)
+        labels = np.array([classes.index(name) for name in names])
+        clips = np.unique([str(example.clip.path) for example in spoken], return_inverse=True)[1]
+        arrays = self._arrays = {
+            "classes": np.array(classes),
+            "heard": np.unique(labels),
+            "added": np.flatnonzero(np.isinf(seen.log_priors[0])),
+            "score_means": seen.scores.mean(axis=0),
+            "score_deviations": seen.scores.std(axis=0) + 1e-6,
+            "token_deviation": seen.tokens[:, np.unique(labels)].std() + 1e-6,
+        }
+        added_or_not = np.full(len(classes), len(arrays["added"]))
+        added_or_not[arrays["added"]] = range(len(arrays["added"]))
+        for name, regression, targets in (
+            ("addition", self._addition, added_or_not[labels]),
+            ("correction", self._correction, np.searchsorted(arrays["heard"], labels)),
+        ):
+            arrays[name] = regression(seen).fit(targets, 1 / np.bincount(clips)[clips])
+        api.save_arrays(folder / "site.npz", **arrays)
+
+    def load(self, folder: Path) -> None:
+        self._arrays = api.load_arrays(folder / "site.npz")
+
+    def run(self, *scores: api.Scores) -> api.Probabilities:
+        if not scores[0].speech_s:
+            return {}
+        classes, heard = self._arrays["classes"].tolist(), self._arrays["heard"]
+        seen = Observations.of([scores], classes)
+        [log_probabilities] = self._with_added_classes(seen)
+        [shares] = self._correction(seen).log_probabilities(self._arrays["correction"])
+        log_probabilities[heard] = shares + np.logaddexp.reduce(log_probabilities[heard])
+        # Log-probabilities averaged over a long transmission's windows no longer sum to one.
+        log_probabilities -= np.logaddexp.reduce(log_probabilities)
+        return dict(zip(classes, np.exp(log_probabilities).tolist(), strict=True))
+
+    def _addition(self, seen: Observations) -> Regression:
+        """Chooses among the added classes and, last, none of them.
+
+        It uses the tokens alone, since the scores say only that a language is a new one.
+        """
+        added = self._arrays["added"]
+        design = np.zeros((len(seen.trust), len(added) + 1, len(added) + 1))
+        design[:, :-1, :-1] = _BIAS_SPREAD * np.eye(len(added))
+        design[:, :-1, -1] = _ADDED_TOKEN_SPREAD * self._tokens(seen)[:, added]
+        return Regression(np.zeros(design.shape[:2]), design)
+
+    def _with_added_classes(self, seen: Observations) -> np.ndarray:
+        """The log priors, where added classes take their share from `other`, or else from all."""
+        added, log_priors = self._arrays["added"], seen.log_priors.copy()
+        if len(added):
+            shares = self._addition(seen).log_probabilities(self._arrays["addition"])
+            knew_other = self._arrays["classes"][-1] == api.OTHER and np.isfinite(log_priors[0, -1])
+            givers = slice(-1 if knew_other else 0, None)
+            available = np.logaddexp.reduce(log_priors[:, givers], axis=1, keepdims=True)
+            log_priors[:, givers] += shares[:, -1:]
+            log_priors[:, added] = available + shares[:, :-1]
+        return log_priors
+
+    def _correction(self, seen: Observations) -> Regression:
+        """Chooses among the classes that have clips."""
+        heard = self._arrays["heard"]
+        start = self._with_added_classes(seen)[:, heard]
+        scores = (seen.scores - self._arrays["score_means"]) / self._arrays["score_deviations"]
+        scores = _SCORE_SPREAD * seen.trust * scores.clip(-_MAX_DEVIATIONS, _MAX_DEVIATIONS)
+        own = np.column_stack([np.full(len(scores), _BIAS_SPREAD), scores])
+        shared = [_SHARPNESS_SPREAD * start, _TOKEN_SPREAD * self._tokens(seen)[:, heard]]
+        by_class = np.kron(np.eye(len(heard)), own[:, None, :])
+        return Regression(start, np.dstack([*shared, by_class]))
+
+    def _tokens(self, seen: Observations) -> np.ndarray:
+        centred = seen.tokens - seen.tokens[:, self._arrays["heard"]].mean(axis=1, keepdims=True)
+        return seen.trust * centred / self._arrays["token_deviation"]
+
+
+def _learnable(examples: Sequence[api.Example]) -> list[api.Example]:
+    spoken = [example for example in examples if example.inputs[0].speech_s]
+    # A handful of clips cannot stand for every other language.
+    if len({e.clip.path for e in spoken if e.language == api.OTHER}) < _MIN_OTHER_CLIPS:
+        return [example for example in spoken if example.language != api.OTHER]
+    return spoken
