@@ -76,6 +76,10 @@ class PluginHost:
             base = KINDS[plugin.kind]
             if not (isinstance(plugin.factory, type) and issubclass(plugin.factory, base)):
                 raise EdgelidError(f"its {plugin.name!r} must be a subclass of {base.__name__}")
+            if lacking := sorted(getattr(plugin.factory, "__abstractmethods__", ())):
+                raise EdgelidError(f"its {plugin.name!r} lacks {', '.join(lacking)}")
+        if not found:
+            raise EdgelidError("it registers no plugin; mark each hook with @hookimpl")
         self.registrations += found
 
     def find(self, kind: str, name: str) -> Registration:

@@ -10,6 +10,7 @@ from edgelid.evidence import Probabilities, Scores
 from edgelid.host import PluginHost
 from edgelid.model_spec import AUDIO, ModelSpec
 from edgelid.stages import Segmenter, Stage
+from edgelid.wiring import check_inputs
 
 
 class Model:
@@ -24,6 +25,8 @@ class Model:
             )
             for stage in spec.stages
         }
+        for stage in spec.stages:
+            check_inputs(stage, self.stages)
         self.new_segmenter()  # so that a wrong one is reported now, not at the first audio
 
     @classmethod

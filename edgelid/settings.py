@@ -1,5 +1,6 @@
 """Typed settings: for plugins, recipes, configs and bundles alike."""
 
+import inspect
 import re
 import tomllib
 from collections.abc import Iterator
@@ -34,6 +35,20 @@ def read_settings(path: Path, schema: type[AnySettings]) -> AnySettings:
         return parse_settings(tomllib.loads(read_text(path)), schema, str(path))
     except tomllib.TOMLDecodeError as error:
         raise EdgelidError(f"{path} is not valid TOML: {error}. Correct that line.") from None
+
+
+def describe_settings(schema: type[Settings]) -> dict[str, str]:
+    """Each setting's type and default: `{"baud": "int = 9600"}`."""
+    described = {}
+    for field in msgspec.structs.fields(schema):
+        declared = re.sub(r"Annotated\[|, Meta\(.*?\)\]", "", _type_name(field.type))
+        default = field.default_factory() if callable(field.default_factory) else field.default
+        described[field.name] = declared if field.required else f"{declared} = {default!r}"
+    return described
+
+
+def _type_name(annotation: Any) -> str:
+    return re.sub(r"\b(typing|msgspec|edgelid[\w.]*)\.", "", inspect.formatannotation(annotation))
 
 
 def _field_names(info: Any) -> Iterator[str]:

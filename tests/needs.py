@@ -1,6 +1,7 @@
 """Skip marks that name the missing package. In CI nothing may be missing, so nothing skips."""
 
 import ctypes.util
+import importlib.util
 import os
 import shutil
 
@@ -17,6 +18,10 @@ def program(name, package=None):
 
 def library(name, package):
     return _needs(ctypes.util.find_library(name), package)
+
+
+def module(name, package):
+    return _needs(importlib.util.find_spec(name), package)
 
 
 espeak = library("espeak-ng", "espeak-ng")

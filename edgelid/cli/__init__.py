@@ -5,14 +5,25 @@ import sys
 
 import click
 
+from edgelid.cli.adapt import adapt
+from edgelid.cli.devices import devices
+from edgelid.cli.doctor import doctor
 from edgelid.cli.evaluate import evaluate
 from edgelid.cli.identify import identify
+from edgelid.cli.listen import listen
 from edgelid.cli.monitor import monitor
+from edgelid.cli.plugins import plugins
 from edgelid.cli.reporting import print_error
 from edgelid.cli.train import train
 from edgelid.errors import EdgelidError
 
-_TRAINING_PACKAGES = {"onnx": "fit", "phonemizer": "fit", "torch": "train", "transformers": "train"}
+_TRAINING_PACKAGES = {
+    "matplotlib": "report",
+    "onnx": "fit",
+    "phonemizer": "fit",
+    "torch": "train",
+    "transformers": "train",
+}
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -21,9 +32,14 @@ def cli() -> None:
     """Identify the language of radio transmissions, from files or live."""
 
 
+cli.add_command(adapt)
+cli.add_command(devices)
+cli.add_command(doctor)
 cli.add_command(evaluate)
 cli.add_command(identify)
+cli.add_command(listen)
 cli.add_command(monitor)
+cli.add_command(plugins)
 cli.add_command(train)
 
 

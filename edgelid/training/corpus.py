@@ -9,7 +9,7 @@ from pathlib import Path
 from edgelid.decision import OTHER
 from edgelid.errors import EdgelidError
 from edgelid.manifest import Clip, read_clips
-from edgelid.training.recipe import Recipe, SplitSpec
+from edgelid.training.recipe import DataSpec, Recipe, SplitSpec
 
 # Beyond this many clips, a speaker's total weight grows only with the square root of their number.
 _FULL_WEIGHT_CLIPS = 30
@@ -31,7 +31,7 @@ def read_corpus(recipe: Recipe, folder: Path) -> list[TrainingClip]:
         (entry, clip)
         for entry in recipe.data
         for clip in read_clips((folder / entry.clips).resolve())
-        if not entry.languages or clip.language in entry.languages
+        if clip.language in (entry.languages or [clip.language]) and _asked_weight(entry, clip)
     ]
     clips = [clip for _, clip in listed]
     if missing := [clip.path for clip in clips if not clip.path.is_file()]:
@@ -47,8 +47,7 @@ def read_corpus(recipe: Recipe, folder: Path) -> list[TrainingClip]:
             clip.path,
             clip.language if clip.language in recipe.languages else OTHER,
             clip.text,
-            entry.weight
-            * min(1, _FULL_WEIGHT_CLIPS / clip_counts[_speaker(clip), clip.language]) ** 0.5,
+            _asked_weight(entry, clip) * _damping(clip_counts[_speaker(clip), clip.language]),
             part,
             entry.clips,
         )
@@ -83,6 +82,14 @@ def assign_parts(clips: Sequence[Clip], split: SplitSpec, seed: int) -> list[str
             for stratum in _strata(clips[index]):
                 room[part][stratum] -= 1
     return parts
+
+
+def _asked_weight(entry: DataSpec, clip: Clip) -> float:
+    return entry.weight * entry.folder_weights.get(clip.path.parent.name, 1)
+
+
+def _damping(speaker_clips: int) -> float:
+    return min(1, _FULL_WEIGHT_CLIPS / speaker_clips) ** 0.5
 
 
 def _speaker(clip: Clip) -> str:

@@ -30,7 +30,7 @@ class RadioChannel:
             samples = self._reverberate(samples, rng)
         if self.noises and rng.random() < 0.3:  # the cockpit, heard before the transmitter
             samples = _mix(
-                samples, self.noises[rng.integers(len(self.noises))], rng.uniform(6, 25), rng
+                samples, self.noises[rng.integers(len(self.noises))], rng.uniform(8, 28), rng
             )
         if self._real and rng.random() < 0.3:
             samples = self.imitate_recording(samples, rng)
@@ -48,7 +48,7 @@ class RadioChannel:
         samples = _filter(
             _clip(_compress(samples, rng), rng), np.minimum(gains, 30 * np.median(gains))
         )
-        return _mix(samples, background, rng.uniform(8, 28), rng)
+        return _mix(samples, background, rng.uniform(10, 30), rng)
 
     def _imitate_any_radio(self, samples: Samples, rng: Rng) -> Samples:
         hz = np.linspace(1, self.rate_hz / 2, 257)
@@ -68,8 +68,8 @@ class RadioChannel:
         if rng.random() < 0.3:
             samples = samples * _slow_gain(len(samples), rng)
         if rng.random() < 0.3:  # some receivers leave the hiss unfiltered
-            return _mix(_filter(samples, band), hiss, rng.uniform(6, 30), rng)
-        return _filter(_mix(samples, hiss, rng.uniform(4, 30), rng), band)
+            return _mix(_filter(samples, band), hiss, rng.uniform(8, 30), rng)
+        return _filter(_mix(samples, hiss, rng.uniform(7, 32), rng), band)
 
     def _reverberate(self, samples: Samples, rng: Rng) -> Samples:
         taps = np.arange(int(self.rate_hz * rng.uniform(0.05, 0.4)))
@@ -117,7 +117,7 @@ def _filter(samples: Samples, gains: np.ndarray) -> Samples:
 
 
 def _clip(samples: Samples, rng: Rng) -> Samples:
-    driven = samples * (10 ** rng.uniform(-1, 0.2) / _rms(samples))
+    driven = samples * (10 ** rng.uniform(-1.2, -0.05) / _rms(samples))
     return np.tanh(driven) if rng.random() < 0.7 else driven.clip(-1, 1)
 
 

@@ -16,6 +16,8 @@ class DataSpec(Settings, frozen=True):
     """A manifest, or a folder with a folder per language."""
     weight: Positive = 1.0
     """How often its clips are drawn, against others of the same language."""
+    folder_weights: dict[str, Annotated[float, Meta(ge=0)]] = field(default_factory=dict)
+    """Further factors, by the name of a clip's folder. Zero leaves the folder out."""
     languages: tuple[str, ...] = ()
     """Take only these. By default all are taken, and those that the model lacks are `other`."""
 

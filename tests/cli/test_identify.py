@@ -105,7 +105,10 @@ def test_segments_gives_a_line_per_transmission(identify, speech, tmp_path):
 def test_channel_picks_one_radio(identify, run_edgelid, speech, tmp_path):
     path = tmp_path / "two.wav"
     soundfile.write(path, np.column_stack([a.samples[:56_000] for a in speech.values()]), 16_000)
-    assert languages(identify("--channel", 1, path) + identify("--channel", 2, path)) == ["es", "en"]
+    assert languages(identify("--channel", 1, path) + identify("--channel", 2, path)) == [
+        "es",
+        "en",
+    ]
     assert "no channel 3" in run_edgelid("identify", "--channel", 3, path).stderr
 
 

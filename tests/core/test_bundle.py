@@ -64,7 +64,9 @@ def test_a_graph_cannot_read_other_files(copy, monkeypatch):
     import onnx
 
     path = graph_of(copy)
-    onnx.save(onnx.load(path), path, save_as_external_data=True, location="weights", size_threshold=99_999)
+    onnx.save(
+        onnx.load(path), path, save_as_external_data=True, location="weights", size_threshold=99_999
+    )
     monkeypatch.chdir(path.parent)
     with pytest.raises(Exception, match="weights"):
         load_onnx(path)

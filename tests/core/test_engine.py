@@ -66,7 +66,13 @@ def test_speech_survives_the_radio(engine, speech, language):
 
 @pytest.mark.parametrize(
     "samples",
-    [silence(0), silence(0.001), silence(5), beeps(3), np.pad(np.tile([0.9, -0.9, 0, 0], 400), 8000)],
+    [
+        silence(0),
+        silence(0.001),
+        silence(5),
+        beeps(3),
+        np.pad(np.tile([0.9, -0.9, 0, 0], 400), 8000),
+    ],
     ids=["nothing", "an instant", "silence", "beeps", "a click"],
 )
 def test_no_speech(engine, samples):
@@ -147,6 +153,8 @@ def test_languages_limit_the_answers(engine, speech):
 def test_priors_shift_the_odds_and_even_odds_are_uncertain(engine, speech):
     samples = speech["es"].samples
     plain = engine.identify(samples, RATE_HZ).probabilities
-    decision = Engine(engine.model, priors={"en": plain["es"] / plain["en"]}).identify(samples, RATE_HZ)
+    decision = Engine(engine.model, priors={"en": plain["es"] / plain["en"]}).identify(
+        samples, RATE_HZ
+    )
     assert decision.probabilities["en"] == pytest.approx(decision.probabilities["es"])
     assert (decision.status, decision.language) == (Status.UNCERTAIN, None)

@@ -16,6 +16,9 @@ from edgelid_plugins.recognizers.neural.recognizer import STRIDE
 NO_LANGUAGE = -100  # the label that torch's cross-entropy ignores
 _MAX_WHOLE_S = 15
 _CROP_S = (1.0, 6.0)
+_PHONES_PER_S = (10, 18)
+_TEMPO_LIMITS = (0.85, 1.8)
+_UNTRANSCRIBED_TEMPOS = (0.9, 1.4)
 _CROPPED_SHARE = 0.3
 _NON_SPEECH_SHARE = 0.04
 _OTHER_KEPT_SHARE = 0.45  # other languages have no phone targets, so they teach less
@@ -81,10 +84,12 @@ class Batches:
 
     def _speech(self, clip: api.TrainingClip, rng: np.random.Generator) -> Item:
         phones = self._transcriptions.get(clip.path)
-        duration_s = len(self._data.samples(clip)) / self._data.model.spec.rate_hz
+        rate_hz = self._data.model.spec.rate_hz
+        duration_s = len(self._data.samples(clip)) / rate_hz
         is_whole = phones and duration_s <= _MAX_WHOLE_S and rng.random() > _CROPPED_SHARE
         example = self._data.example(clip, rng, None if is_whole else rng.uniform(*_CROP_S))
-        features = example.inputs[0].frames
+        tempo = _tempo(len(phones or ()), self._data.samples(clip), rate_hz, rng)
+        features = _at_tempo(example.inputs[0].frames, tempo)
         columns = [self._columns[p] for p in phones or () if p in self._columns]
         teacher_frames = None
         if (heard := self._teacher_frames.get(clip.path)) is not None:
@@ -102,6 +107,21 @@ class Batches:
         sound = api.non_speech(rng.uniform(0.4, 5), radio.rate_hz, radio.noises, rng)
         heard = radio.transmit(sound, rng) if rng.random() < 0.6 else sound
         return Item(self._data.inputs_for(heard)[0].frames, NO_LANGUAGE, [], None)
+
+
+def _tempo(phones: int, samples: api.Samples, rate_hz: int, rng: np.random.Generator) -> float:
+    """Brings every language to the same range of paces, or fast speech would mean Spanish."""
+    if not phones:
+        return rng.uniform(*_UNTRANSCRIBED_TEMPOS)
+    block_samples = rate_hz // 10
+    levels = np.resize(samples, (len(samples) // block_samples + 1, block_samples)).std(axis=1)
+    speech_s = np.count_nonzero(levels > 0.06 * levels.max()) / 10
+    return float(np.clip(rng.uniform(*_PHONES_PER_S) * speech_s / phones, *_TEMPO_LIMITS))
+
+
+def _at_tempo(features: np.ndarray, tempo: float) -> np.ndarray:
+    """Faster or slower speech at the same pitch."""
+    return features[np.arange(0, len(features), tempo).astype(int).clip(max=len(features) - 1)]
 
 
 def _stack(items: Sequence[Item], rng: np.random.Generator) -> Batch:

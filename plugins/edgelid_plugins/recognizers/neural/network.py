@@ -33,8 +33,7 @@ class Layer(nn.Module):
         projected = self.query_key_value(self.attention_norm(x))
         by_head = projected.reshape(x.shape[0], -1, 3 * heads, HEAD_WIDTH).transpose(1, 2)
         query, key, value = by_head.split(heads, dim=1)
-        # The usual scaling is folded into the query's weights.
-        attended = (query @ key.transpose(2, 3)).softmax(-1) @ value
+        attended = (query * HEAD_WIDTH**-0.5 @ key.transpose(2, 3)).softmax(-1) @ value
         x = x + self.attention_out(attended.transpose(1, 2).flatten(2))
         return x + self.contract(functional.gelu(self.expand(self.feed_forward_norm(x))))
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from edgelid_plugins.recognizers.neural.network import HEAD_WIDTH, Layer, Network
+from edgelid_plugins.recognizers.neural.network import Layer, Network
 
 # Whisper's input is (log10 power + 4) / 4. Speech at a usual level has a mean log10 power of -1.
 _INPUT_SCALE, _INPUT_OFFSET = 0.25, 0.75
@@ -52,11 +52,10 @@ def _assign(linear: nn.Linear, weight: Tensor, bias: Tensor) -> None:
 
 def _copy_layer(layer: Layer, source: Any) -> None:
     query, key, value = source.self_attn.q_proj, source.self_attn.k_proj, source.self_attn.v_proj
-    scale = HEAD_WIDTH**-0.5
     _assign(
         layer.query_key_value,
-        torch.cat([query.weight * scale, key.weight, value.weight]),
-        torch.cat([query.bias * scale, torch.zeros_like(query.bias), value.bias]),
+        torch.cat([query.weight, key.weight, value.weight]),
+        torch.cat([query.bias, torch.zeros_like(query.bias), value.bias]),
     )
     layer.attention_out.load_state_dict(source.self_attn.out_proj.state_dict())
     layer.attention_norm.load_state_dict(source.self_attn_layer_norm.state_dict())

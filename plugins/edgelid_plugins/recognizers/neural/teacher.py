@@ -44,6 +44,7 @@ class Teacher:
         variances, axes = torch.linalg.eigh(torch.cov(sample.T))
         projection = axes[:, -TARGET_WIDTH:] * variances[-TARGET_WIDTH:].clamp(1e-6) ** -0.25
         projection /= ((sample - mean) @ projection).std()
+        projection = functional.pad(projection, (0, TARGET_WIDTH - projection.shape[1]))
         return {
             clip.path: ((self.hear(clip.path) - mean) @ projection).bfloat16()
             for clip in api.with_progress(clips, "teacher", len(clips))

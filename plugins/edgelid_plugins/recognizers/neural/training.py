@@ -17,7 +17,8 @@ from edgelid_plugins.recognizers.neural.recognizer import STRIDE, NeuralRecogniz
 from edgelid_plugins.recognizers.neural.teacher import TARGET_WIDTH, Teacher
 
 _CHECKPOINT_STEPS = 250
-_WARM_UP_STEPS = 150
+_WARM_UP_STEPS = 250
+_HEAD_RATE = 10
 _PRUNING_CLIPS = 150
 
 
@@ -37,8 +38,10 @@ def train_network(
     )
     to_teacher = nn.Linear(network.stem.out_features, TARGET_WIDTH)
     trained = nn.ModuleList([network, to_teacher])
+    heads = [*nn.ModuleList([network.phone_head, network.language_head, to_teacher]).parameters()]
+    body = [weight for weight in trained.parameters() if all(weight is not own for own in heads)]
     optimizer = torch.optim.AdamW(
-        trained.parameters(), betas=(0.9, 0.98), weight_decay=0.02, fused=True
+        [{"params": heads}, {"params": body}], betas=(0.9, 0.98), weight_decay=0.02, fused=True
     )
 
     checkpoint, done = data.checkpoints / "checkpoint.pt", 0
@@ -64,7 +67,8 @@ def train_network(
         )
         (losses @ torch.tensor([1, settings.teacher_weight, settings.language_weight])).backward()
         nn.utils.clip_grad_norm_(trained.parameters(), 2.0)
-        optimizer.param_groups[0]["lr"] = settings.learning_rate * _schedule(step, settings.steps)
+        for group, rate in zip(optimizer.param_groups, _rates(step, settings.steps), strict=True):
+            group["lr"] = settings.learning_rate * rate
         optimizer.step()
         optimizer.zero_grad()
         recent_losses.append(losses.detach())
@@ -89,8 +93,11 @@ def _sample_features(data: api.TrainingSet) -> list[Tensor]:
     return [torch.from_numpy(frames[: len(frames) // STRIDE * STRIDE]) for frames in sample]
 
 
-def _schedule(step: int, steps: int) -> float:
-    return min(step / _WARM_UP_STEPS, 1) * (0.01 + 0.495 * (1 + math.cos(math.pi * step / steps)))
+def _rates(step: int, steps: int) -> tuple[float, float]:
+    """Relative learning rates for the new heads and for the pretrained body."""
+    decay = 0.01 + 0.495 * (1 + math.cos(math.pi * step / steps))
+    # The body waits for the heads, whose first gradients are noise that would erase it.
+    return _HEAD_RATE * decay, decay * float(np.clip(step / _WARM_UP_STEPS - 0.3, 0, 1))
 
 
 def _phone_loss(prediction: Prediction, batch: Batch) -> Tensor:

@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint model benchmark
+
+demo: .venv/.base
+	@$(BIN)/python tools/demo.py
+
+test: .venv/.test
+	$(BIN)/python -m pytest
+
+lint: .venv/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+benchmark: .venv/.tools
+	$(BIN)/python -m tools.benchmark ../shared/speech
+
+# Every step resumes where it stopped.
+model: .venv/.tools .cache/voices
+	$(BIN)/python -m tools.synthesise_speech .cache/voices .cache/synthetic
+	$(BIN)/python -m tools.transcribe_radio ../shared/speech/train/faa .cache/radio
+	$(BIN)/edgelid train models/es-en/recipe.toml
+
+# Kokoro's makers publish its voices in their npm package.
+.cache/voices:
+	mkdir -p .cache/
+	cd .cache && tar -xzf "$$(npm pack --silent kokoro-js@1.2.1)" --strip-components=1 package/voices
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("edgelid needs Python 3.11 or newer. Name one: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/.base: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+.venv/.%: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable '.[$*]'
+	@touch $@

@@ -1,0 +1,45 @@
+"""What each type of stage output must look like."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from edgelid import api
+
+
+def check_output(output: Any, kind: str, audio: api.Audio, languages: Sequence[str]) -> None:
+    match kind, output:
+        case "frontend", api.Features():
+            _check_frames(output.frames, output.frame_s, audio)
+        case "recognizer", api.Emissions():
+            _check_frames(output.log_scores, output.frame_s, audio)
+        case "recognizer", dict() if output:
+            for hypothesis in output.values():
+                assert isinstance(hypothesis, api.Hypothesis), "hypotheses must be Hypothesis"
+                assert all(isinstance(t, str) for t in hypothesis.tokens), "tokens must be strings"
+                assert np.isfinite(hypothesis.acoustic + hypothesis.linguistic), (
+                    "scores must be finite"
+                )
+        case "scorer", api.Scores():
+            assert output.speech_s >= 0, "speech_s cannot be negative"
+            for name, values in output.values.items():
+                assert values.shape in {(1,), (len(languages),)}, (
+                    f"{name} needs a value per language"
+                )
+                assert np.isfinite(values).all(), f"{name} must be finite"
+        case "classifier", dict():
+            if output:
+                assert set(output) - {api.OTHER} == set(languages), (
+                    "each language needs a probability"
+                )
+                assert min(output.values()) >= 0, "probabilities cannot be negative"
+                assert abs(sum(output.values()) - 1) < 1e-4, "probabilities must sum to one"
+        case _:
+            raise AssertionError(f"a {kind} cannot return {output!r:.80}")
+
+
+def _check_frames(frames: np.ndarray, frame_s: float, audio: api.Audio) -> None:
+    assert (frames.ndim, frames.dtype) == (2, np.float32), "frames must be a 2-D float32 array"
+    assert np.isfinite(frames).all(), "frames must be finite"
+    assert abs(len(frames) * frame_s - audio.duration_s) < 0.1, "frames must span the audio"

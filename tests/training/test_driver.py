@@ -1,0 +1,119 @@
+"""The whole of training on a toy scale, with a real network, ONNX export and every back-end stage."""
+
+import shutil
+import subprocess
+
+import pytest
+import soundfile
+
+from edgelid import EdgelidError, Engine
+from edgelid.host import PluginHost
+from edgelid.training.driver import train
+from tests import needs
+
+SENTENCES = {
+    "es": ["torre autoriza rodaje", "rodaje por la torre", "la pista está libre otra vez"],
+    "en": ["tower says hold short", "hold this heading", "the runway is free again"],
+}
+RECIPE = """
+languages = ["es", "en"]
+rate_hz = 8000
+data = [{ clips = "clips.tsv" }]
+segmenter = { plugin = "energy" }
+stages = [
+  { name = "mel", kind = "frontend", plugin = "log-mel", inputs = ["audio"] },
+  { name = "encoder", kind = "recognizer", plugin = "neural", inputs = ["mel"], settings = { base = "WHISPER", teacher = "WHISPER", feed_forward_width = 64, steps = 300, batch_s = 12, learning_rate = 0.01 } },
+  { name = "phones", kind = "recognizer", plugin = "phone-loop", inputs = ["encoder"] },
+  { name = "pprlm", kind = "scorer", plugin = "pprlm", inputs = ["phones"] },
+  { name = "head", kind = "scorer", plugin = "language-head", inputs = ["encoder"] },
+  { name = "classifier", kind = "classifier", plugin = "gaussian", inputs = ["head", "pprlm"], settings = { min_speech_s = 0.0 }, fit = { parts = ["language"] } },
+]
+"""  # noqa: E501
+
+pytestmark = needs.program("espeak-ng")
+
+
+@pytest.fixture(scope="module")
+def clips(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("clips")
+    rows = ["path\tlanguage\tspeaker\ttext"]
+    for language, sentences in SENTENCES.items():
+        for speaker in range(20):
+            for number, text in enumerate(sentences):
+                name = f"{language}-{speaker}-{number}.wav"
+                voice = ["-v", language, "-p", str(20 + 3 * speaker)]
+                subprocess.run(["espeak-ng", *voice, "-w", folder / name, text], check=True)
+                rows.append(f"{name}\t{language}\t{speaker}\t{text}")
+    (folder / "clips.tsv").write_text("\n".join(rows), "utf-8")
+    return folder
+
+
+@pytest.fixture
+def recipe(clips, tmp_path):
+    shutil.copytree(clips, tmp_path, dirs_exist_ok=True)
+    path = tmp_path / "toy.toml"
+    path.write_text(RECIPE.replace("WHISPER", str(tmp_path / "whisper")))
+    return path
+
+
+def save_toy_whisper(folder):
+    import transformers
+
+    sizes = {"encoder_attention_heads": 1, "decoder_attention_heads": 1, "encoder_ffn_dim": 96}
+    config = transformers.WhisperConfig(d_model=64, encoder_layers=1, decoder_layers=1, **sizes)
+    transformers.set_seed(0)
+    transformers.WhisperModel(config).save_pretrained(folder)
+    transformers.WhisperFeatureExtractor().save_pretrained(folder)
+
+
+@needs.module("torch", "the train extra")
+def test_an_interrupted_run_resumes_and_makes_a_working_model(recipe, capsys, monkeypatch):
+    folder = recipe.parent
+    save_toy_whisper(folder / "whisper")
+
+    def interrupt(_data, message):
+        raise KeyboardInterrupt(message)
+
+    with monkeypatch.context() as patch:
+        patch.setattr("edgelid.api.TrainingSet.warn", interrupt)
+        with pytest.raises(KeyboardInterrupt, match="step 250"):
+            train(recipe, folder / "cache", PluginHost())
+    assert not (folder / "toy").exists()
+
+    engine = Engine.load(train(recipe, folder / "cache", PluginHost()))
+    assert "step 250" not in capsys.readouterr().err
+    for language in SENTENCES:
+        assert engine.identify(*soundfile.read(folder / f"{language}-3-2.wav")).language == language
+
+    recipe.write_text(recipe.read_text().replace("min_speech_s = 0.0", "min_speech_s = 0.01"))
+    train(recipe, folder / "cache", PluginHost())
+    assert [line.split(":")[0] for line in capsys.readouterr().err.splitlines()] == ["classifier"]
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "cause"),
+    [
+        ("rate_hz", "rate_hertz", "Did you mean 'rate_hz'"),
+        ("steps =", "stpes =", "Did you mean 'steps'"),
+        ("steps = 300", "steps = -1", "steps"),
+        ('inputs = ["mel"]', 'inputs = ["mfcc"]', "needs 'mfcc'"),
+        ('inputs = ["mel"]', 'inputs = ["audio"]', "takes features, but 'audio' gives audio"),
+        ('inputs = ["mel"]', 'inputs = ["mel", "mel"]', "wrong number of inputs"),
+        ('parts = ["language"]', 'parts = ["third"]', "fits on 'third'"),
+        ('"es", "en"', '"es", "fr"', "No clip is in 'fr'"),
+        ("clips.tsv", "absent.tsv", "absent.tsv"),
+        ("data = [", "data = [[", "not valid TOML"),
+    ],
+)
+def test_a_wrong_recipe_is_named_before_any_training(recipe, right, wrong, cause):
+    recipe.write_text(recipe.read_text().replace(right, wrong))
+    with pytest.raises(EdgelidError, match=cause):
+        train(recipe, recipe.parent / "cache", PluginHost())
+    assert not (recipe.parent / "cache").exists()
+
+
+def test_a_missing_clip_is_named(recipe, run_edgelid):
+    (recipe.parent / "en-4-1.wav").unlink()
+    result = run_edgelid("train", recipe, "--cache", recipe.parent / "cache")
+    assert "en-4-1.wav" in result.stderr
+    assert result.returncode == 1
