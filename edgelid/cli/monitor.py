@@ -13,6 +13,7 @@ from edgelid_bridge import DEFAULT_BAUD, MAX_BAUD, MIN_BAUD
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _MS_PER_DAY = 86_400_000
+_COUNTERS = ("faults", "dropped", "shed")
 
 
 @click.command()
@@ -81,7 +82,7 @@ def _plain_line(record: Mapping[str, Any]) -> str:
             label = "final" if keys["final"] else "provisional"
             text = f"{keys['channel']}  {_outcome(record)}{'  late' if keys['late'] else ''}"
         case "heartbeat":
-            counts = "".join(f", {key}: {keys[key]}" for key in ("faults", "dropped") if keys[key])
+            counts = "".join(f", {key}: {keys[key]}" for key in _COUNTERS if keys[key])
             last = f", last {_outcome(keys['last_final'])}" if keys["last_final"] else ""
             text = f"{keys['channel']}  {keys['state']}{counts}{last}"
         case "fault":

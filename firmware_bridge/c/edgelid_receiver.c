@@ -169,6 +169,7 @@ static void read_message_key(cursor *map, const char *key, edgelid_message *into
     else if (KEY_IS("state")) into->state = (edgelid_state)read_choice(map, STATES);
     else if (KEY_IS("faults")) into->faults = read_count(map);
     else if (KEY_IS("dropped")) into->dropped = read_count(map);
+    else if (KEY_IS("shed")) into->shed = read_count(map);
     else if (KEY_IS("last_final")) read_last_final(map, &into->last_final);
     else if (KEY_IS("component")) into->component = read_text(map);
     else if (KEY_IS("message")) into->message = read_text(map);

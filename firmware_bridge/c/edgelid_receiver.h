@@ -75,7 +75,7 @@ typedef struct {
 
     /* heartbeat */
     edgelid_state state;
-    uint32_t faults, dropped;
+    uint32_t faults, dropped, shed;
     edgelid_outcome last_final; /* its transmission is 0 if there has been none */
 
     /* fault */

@@ -7,10 +7,11 @@ from msgspec import Meta
 VERSION = 1
 COUNTER_MODULUS = 2**32
 
-MAX_NAME_BYTES = 32
+MAX_CHANNEL_BYTES = 32
 MAX_LANGUAGE_BYTES = 8
 MAX_LANGUAGES = 16
-MAX_FAULT_BYTES = 140
+MAX_COMPONENT_BYTES = 48
+MAX_FAULT_BYTES = 136
 
 Count = Annotated[int, Meta(ge=0, lt=COUNTER_MODULUS)]
 
@@ -46,6 +47,7 @@ class Message(Outcome, total=False):
     state: str
     faults: Count
     dropped: Count
+    shed: Count
     last_final: Outcome | None
     # fault
     component: str

@@ -24,7 +24,6 @@ class Console:
         tty.setraw(self.device)
         self.port = os.ttyname(self.device)
         self.messages = []
-        self.arrivals_s = []
         self.bytes_received = 0
         self._plugged_in = True
         self._reading = threading.Thread(target=self._read)
@@ -42,12 +41,15 @@ class Console:
     def of_type(self, kind):
         return [message for message in self.messages if message["type"] == kind]
 
-    def wait_for(self, kind, count=1, meanwhile=lambda: None):
+    def wait_until(self, condition, meanwhile=lambda: None):
         deadline_s = time.monotonic() + PATIENCE_S
-        while len(self.of_type(kind)) < count:
-            assert time.monotonic() < deadline_s, f"no {kind} among {self.messages}"
+        while not condition():
+            assert time.monotonic() < deadline_s, f"received only {self.messages}"
             meanwhile()
             time.sleep(0.001)
+
+    def wait_for(self, kind, count=1, meanwhile=lambda: None):
+        self.wait_until(lambda: len(self.of_type(kind)) >= count, meanwhile)
         return self.of_type(kind)
 
     def unplug(self):
@@ -67,7 +69,6 @@ class Console:
                 *frames, unfinished = (unfinished + data).split(b"\0")
                 for body in map(cobs.decode, filter(None, frames)):
                     assert zlib.crc32(body[:-4]) == int.from_bytes(body[-4:], "little")
-                    self.arrivals_s.append(time.monotonic())
                     self.messages.append(msgpack.unpackb(body[:-4]))
 
 
@@ -76,5 +77,5 @@ def report(transmission, channel="tower", final=True, language="es", **more):
     return Report(channel, transmission, 1798761600.25, decision, **more)
 
 
-def heartbeat(channels, state="ok", dropped=0):
-    return Heartbeat(tuple(ChannelHealth(name, state, None) for name in channels), dropped)
+def heartbeat(channels, state="ok", lost=0):
+    return Heartbeat(tuple(ChannelHealth(name, state, None) for name in channels), lost, lost)

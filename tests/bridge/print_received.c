@@ -38,7 +38,7 @@ static void print_message(const edgelid_message *m) {
     TEXT("component", m->component), TEXT("message", m->message);
     NUMBER(m, boot), NUMBER(m, seq), NUMBER(m, restarted), NUMBER(m, missed), NUMBER(m, index);
     NUMBER(m, channel_count), NUMBER(m, language_count), NUMBER(m, faults), NUMBER(m, dropped);
-    NUMBER(m, final), NUMBER(m, late), NUMBER(m, cleared);
+    NUMBER(m, shed), NUMBER(m, final), NUMBER(m, late), NUMBER(m, cleared);
     printf("\"languages\":[");
     for (const char *const *language = m->languages; *language; language++) print_text(*language);
     printf("null],\"last_final\":{");

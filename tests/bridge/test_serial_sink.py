@@ -50,7 +50,7 @@ def test_events_arrive_as_numbered_messages(console, sink):
 def test_heartbeats_repeat_each_channels_newest_final(console, sink):
     for event in (report(7), report(3, late=True), report(9, final=False)):
         sink.send(event)
-    sink.send(heartbeat(STARTED.channels, "deaf", dropped=2))
+    sink.send(heartbeat(STARTED.channels, "deaf", lost=2))
     beats = console.wait_for("heartbeat", 2, sink.poll)
     assert [(m["channel"], m["state"], m["dropped"], m["last_final"]) for m in beats] == [
         ("tower", "deaf", 2, OUTCOME),
@@ -105,7 +105,7 @@ def test_every_message_fits_a_frame_whatever_the_names(name, language_count):
         messages.decision(Report(name, most, 1e12, decision)),
         messages.fault(Fault(name, name)),
     ]
-    messages.queue_heartbeats(heartbeat([name], "unknown", dropped=most))
+    messages.queue_heartbeats(heartbeat([name], "unknown", lost=most))
     sent.append(list(iter(messages.next_queued, None))[-1])
     for message in sent:
         message |= {"v": 1, "boot": most, "seq": most}

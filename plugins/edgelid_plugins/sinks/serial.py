@@ -20,6 +20,8 @@ _STABLE_NAMES = Path("/dev/serial/by-id")
 class SerialSink(Sink):
     """Framed messages to a radio console, on a serial port."""
 
+    wants_levels = False
+
     class Settings(Settings):
         port: str
         baud: Annotated[int, Meta(ge=MIN_BAUD, le=MAX_BAUD)] = DEFAULT_BAUD

@@ -6,10 +6,11 @@ from functools import partial
 
 from edgelid.api import Fault, Heartbeat, Report, Started
 from edgelid_bridge.messages import (
+    MAX_CHANNEL_BYTES,
+    MAX_COMPONENT_BYTES,
     MAX_FAULT_BYTES,
     MAX_LANGUAGE_BYTES,
     MAX_LANGUAGES,
-    MAX_NAME_BYTES,
     Message,
     Outcome,
     fitted,
@@ -33,7 +34,7 @@ class ConsoleMessages:
         self._channels: dict[str, _Channel] = {}
         self._languages: tuple[str, ...] = ()
         self._faults: dict[str, Fault] = {}
-        self._dropped = 0
+        self._dropped = self._shed = 0
         # Each subject waits once, and is put into words only when its turn comes.
         self._due: dict[Hashable, Callable[[], Message]] = {}
 
@@ -65,7 +66,7 @@ class ConsoleMessages:
         return _fault(fault)
 
     def queue_heartbeats(self, heartbeat: Heartbeat) -> None:
-        self._dropped = heartbeat.dropped
+        self._dropped, self._shed = heartbeat.dropped, heartbeat.shed
         for health in heartbeat.channels:
             channel = self._channel(health.channel)
             channel.state = health.state
@@ -88,7 +89,9 @@ class ConsoleMessages:
 
     def _channel(self, name: str) -> _Channel:
         if name not in self._channels:
-            self._channels[name] = _Channel(fitted(name, MAX_NAME_BYTES), len(self._channels) + 1)
+            self._channels[name] = _Channel(
+                fitted(name, MAX_CHANNEL_BYTES), len(self._channels) + 1
+            )
         return self._channels[name]
 
     def _hello(self) -> Message:
@@ -108,6 +111,7 @@ class ConsoleMessages:
             "state": channel.state,
             "faults": len(self._faults),
             "dropped": self._dropped,
+            "shed": self._shed,
             "last_final": _outcome(channel.last_final) if channel.last_final else None,
         }
 
@@ -126,7 +130,7 @@ def _outcome(report: Report) -> Outcome:
 def _fault(fault: Fault) -> Message:
     return {
         "type": "fault",
-        "component": fitted(fault.component, MAX_NAME_BYTES),
+        "component": fitted(fault.component, MAX_COMPONENT_BYTES),
         "message": fitted(fault.message, MAX_FAULT_BYTES),
         "cleared": fault.cleared,
     }
