@@ -1,5 +1,6 @@
 """All the figures of an evaluation together, for JSON or as tables."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -83,11 +84,17 @@ def _headline_table(summary: Summary) -> Table:
 
 def _rate_table(title: str, rates: Mapping[str, Rate | None]) -> Table:
     rows = [
-        [name, f"{r.share:.1%}", f"{r.low:.1%} to {r.high:.1%}", f"{r.count} of {r.clips}"]
+        [name, f"{r.share:.1%}", f"{r.low:.1%} to {r.high:.1%}", _clips(r)]
         for name, r in rates.items()
         if r
     ]
     return Table([title, "Share", "95% interval", "Clips"], rows)
+
+
+def _clips(rate: Rate) -> str:
+    # A mean of unequal sets is not its count over its clips, and the pair would look like a slip.
+    is_plain_share = math.isclose(rate.share * rate.clips, rate.count)
+    return f"{rate.count} of {rate.clips}" if is_plain_share else str(rate.clips)
 
 
 def _confusion_table(confusion: Mapping[str, Mapping[str, int]]) -> Table:

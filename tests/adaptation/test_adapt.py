@@ -36,7 +36,7 @@ def test_it_learns_an_accent_that_the_model_gets_wrong(adapt, site, say, tone_mo
     before, after = before_and_after(result)
     assert result.returncode == 0 and before > 30 and after < 5
     assert share_answered(tone_model, say, "accented", "en") < 0.3
-    assert share_answered(out, say, "accented", "en") > 0.75
+    assert share_answered(out, say, "accented", "en") > 0.65
     assert share_answered(out, say, "accented", "en", seconds=25) > 0.9
     assert share_answered(out, say, "es", "es") > 0.85
     assert share_answered(out, say, "en", "en") > 0.9

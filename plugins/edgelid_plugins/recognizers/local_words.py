@@ -19,7 +19,7 @@ class LocalWords(api.Adaptable, api.Recognizer):
 
     class Settings(api.Settings):
         words: tuple[str, ...] = ()
-        phone_cost: float = 2.5
+        phone_cost: float = 2.0
 
     settings: Settings
 

@@ -13,10 +13,10 @@ from edgelid_plugins.classifiers.site.wiring import site_stages
 
 # How far each kind of weight is expected to move from the original model.
 _SHARPNESS_SPREAD = 0.2
-_BIAS_SPREAD = 1.0
-_SCORE_SPREAD = 0.5
-_TOKEN_SPREAD = 1.0
-_ADDED_TOKEN_SPREAD = 3.0
+_BIAS_SPREAD = 0.7
+_SCORE_SPREAD = 0.4
+_TOKEN_SPREAD = 0.7
+_ADDED_SPREAD = 3.0
 _MAX_DEVIATIONS = 4.0
 _MIN_OTHER_CLIPS = 10
 
@@ -50,13 +50,10 @@ class SiteCorrection(api.SiteClassifier):
             "score_deviations": seen.scores.std(axis=0) + 1e-6,
             "token_deviation": seen.tokens[:, np.unique(labels)].std() + 1e-6,
         }
-        added_or_not = np.full(len(classes), len(arrays["added"]))
-        added_or_not[arrays["added"]] = range(len(arrays["added"]))
-        for name, regression, targets in (
-            ("addition", self._addition, added_or_not[labels]),
-            ("correction", self._correction, np.searchsorted(arrays["heard"], labels)),
-        ):
-            arrays[name] = regression(seen).fit(targets, 1 / np.bincount(clips)[clips])
+        worth = 1 / np.bincount(clips)[clips]
+        arrays["addition"] = self._fit_addition(seen, labels, worth)
+        targets = np.searchsorted(arrays["heard"], labels)
+        arrays["correction"] = self._correction(seen).fit(targets, worth)
         api.save_arrays(folder / "site.npz", **arrays)
 
     def load(self, folder: Path) -> None:
@@ -74,6 +71,18 @@ class SiteCorrection(api.SiteClassifier):
         log_probabilities -= np.logaddexp.reduce(log_probabilities)
         return dict(zip(classes, np.exp(log_probabilities).tolist(), strict=True))
 
+    def _fit_addition(
+        self, seen: Observations, labels: np.ndarray, worth: np.ndarray
+    ) -> np.ndarray:
+        classes, added = self._arrays["classes"], self._arrays["added"]
+        targets = np.where(np.isin(labels, added), np.searchsorted(added, labels), len(added))
+        if len(added) and api.OTHER in classes and api.OTHER not in classes[labels]:
+            # Set against the known languages alone, a new one would claim every foreign clip.
+            rows = np.flatnonzero(targets < len(added))
+            seen, worth = seen.beside_strangers(rows, labels), np.tile(worth[rows], 2)
+            targets = np.concatenate([targets[rows], np.full(len(rows), len(added))])
+        return self._addition(seen).fit(targets, worth)
+
     def _addition(self, seen: Observations) -> Regression:
         """Chooses among the added classes and, last, none of them.
 
@@ -81,8 +90,8 @@ class SiteCorrection(api.SiteClassifier):
         """
         added = self._arrays["added"]
         design = np.zeros((len(seen.trust), len(added) + 1, len(added) + 1))
-        design[:, :-1, :-1] = _BIAS_SPREAD * np.eye(len(added))
-        design[:, :-1, -1] = _ADDED_TOKEN_SPREAD * self._tokens(seen)[:, added]
+        design[:, :-1, :-1] = _ADDED_SPREAD * np.eye(len(added))
+        design[:, :-1, -1] = _ADDED_SPREAD * self._tokens(seen)[:, added]
         return Regression(np.zeros(design.shape[:2]), design)
 
     def _with_added_classes(self, seen: Observations) -> np.ndarray:

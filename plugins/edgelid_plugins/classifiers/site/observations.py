@@ -10,6 +10,8 @@ from edgelid_plugins.classifiers.score_vector import score_vector
 
 _TYPICAL_SPEECH_S = 4.0
 _TRUSTED_SPEECH_S = 8.0
+# Foreign languages share sounds that the model's own lack, so each passes in part for another.
+_STRANGER_LIKENESS = 0.4
 
 
 @dataclass(frozen=True)
@@ -35,3 +37,14 @@ class Observations:
             np.array([score_vector(scores, "differential") for _, _, *scores in examples]),
             np.sqrt(np.minimum(speech_s, _TRUSTED_SPEECH_S) / _TYPICAL_SPEECH_S),
         )
+
+    def beside_strangers(self, rows: np.ndarray, labels: np.ndarray) -> "Observations":
+        """The given rows, then a stand-in for an unheard language made from each.
+
+        A stand-in varies as the row's class does, but its tokens favour that class much less.
+        """
+        tokens, labels, twice = self.tokens[rows], labels[rows], np.tile(rows, 2)
+        means = {label: tokens[labels == label].mean(axis=0) for label in np.unique(labels)}
+        strangers = tokens - (1 - _STRANGER_LIKENESS) * np.array([means[label] for label in labels])
+        both = np.concatenate([tokens, strangers])
+        return Observations(self.log_priors[twice], both, self.scores[twice], self.trust[twice])
