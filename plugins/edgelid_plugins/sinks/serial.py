@@ -8,7 +8,8 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from edgelid.api import EdgelidError, Event, Fault, Heartbeat, Report, Settings, Sink, Started
+from edgelid import api
+from edgelid.api import EdgelidError, Event, Fault, Heartbeat, Report, Sink, Started
 from edgelid_bridge import DEFAULT_BAUD, MAX_BAUD, MIN_BAUD
 from edgelid_plugins.sinks.serial_messages import ConsoleMessages
 
@@ -22,7 +23,7 @@ class SerialSink(Sink):
 
     wants_levels = False
 
-    class Settings(Settings):
+    class Settings(api.Settings):
         port: str
         baud: Annotated[int, Meta(ge=MIN_BAUD, le=MAX_BAUD)] = DEFAULT_BAUD
 

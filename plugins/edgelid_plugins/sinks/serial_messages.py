@@ -48,7 +48,7 @@ class ConsoleMessages:
         channel = self._channel(report.channel)
         if report.decision.final:
             channel.note_final(report)
-        return {
+        return {  # type: ignore[typeddict-item]  # mypy cannot unpack a narrower TypedDict
             "type": "decision",
             "channel": channel.name,
             "index": channel.index,
