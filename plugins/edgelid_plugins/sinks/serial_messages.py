@@ -48,13 +48,13 @@ class ConsoleMessages:
         channel = self._channel(report.channel)
         if report.decision.final:
             channel.note_final(report)
-        return {  # type: ignore[typeddict-item]  # mypy cannot unpack a narrower TypedDict
+        return {
             "type": "decision",
             "channel": channel.name,
             "index": channel.index,
             "final": report.decision.final,
             "late": report.late,
-            **_outcome(report),
+            **_outcome(report),  # type: ignore[typeddict-item]  # Message extends Outcome
         }
 
     def fault(self, fault: Fault) -> Message:
