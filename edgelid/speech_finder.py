@@ -14,12 +14,13 @@ _NOTHING: Samples = np.zeros(0, np.float32)
 class SpeechFinder:
     """Follows the source's squelch or PTT where there is one, and the segmenter otherwise."""
 
-    def __init__(self, model: Model, rate_hz: int) -> None:
+    def __init__(self, model: Model, rate_hz: int, prompt: bool = False) -> None:
+        """With `prompt`, resampling holds back 30 ms at most, not 160, and costs more CPU."""
         check_rate(rate_hz)
         self._model = model
-        self._resampler = None
-        if rate_hz != model.spec.rate_hz:
-            self._resampler = soxr.ResampleStream(rate_hz, model.spec.rate_hz, 1)
+        self._rate_hz = rate_hz
+        self._prompt = prompt
+        self._resampler: soxr.ResampleStream | None = None
         self._segmenter = model.new_segmenter()
         self._segmenter_origin = 0
         self._carrier: bool | None = None
@@ -44,12 +45,14 @@ class SpeechFinder:
         return pieces
 
     def _resample(self, samples: Samples, last: bool) -> Samples:
-        if self._resampler is None:
+        model_rate_hz = self._model.spec.rate_hz
+        if self._rate_hz == model_rate_hz or (last and self._resampler is None):
             return samples.copy()  # the caller may reuse its buffer
-        resampled = self._resampler.resample_chunk(np.ascontiguousarray(samples), last)
-        if last:
-            self._resampler.clear()
-        return resampled
+        resampler = self._resampler or soxr.ResampleStream(
+            self._rate_hz, model_rate_hz, 1, vr=self._prompt
+        )
+        self._resampler = None if last else resampler
+        return resampler.resample_chunk(np.ascontiguousarray(samples), last)
 
     def _route(self, samples: Samples) -> list[Speech]:
         start_sample = self.position

@@ -1,7 +1,8 @@
 """What a running engine tells its sinks."""
 
-from dataclasses import dataclass
-from typing import Literal
+import time
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from edgelid.audio import Audio
 from edgelid.decision import Decision
@@ -27,6 +28,11 @@ class Report:
     audio: Audio | None = None
     """A final's audio, only for sinks that ask for it."""
 
+    def to_json(self) -> dict[str, Any]:
+        origin = {"channel": self.channel, "transmission": self.transmission}
+        when = {"unix_time_s": round(self.unix_time_s, 3), "late": self.late}
+        return {**origin, **when, **self.decision.to_json()}
+
 
 @dataclass(frozen=True)
 class Level:
@@ -46,6 +52,8 @@ class Heartbeat:
     channels: tuple[ChannelHealth, ...]
     dropped: int
     """Finals that this sink has lost since the start."""
+    shed: int = 0
+    """Provisional decisions that this sink was too slow for."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +61,7 @@ class Fault:
     component: str
     message: str
     cleared: bool = False
+    unix_time_s: float = field(default_factory=time.time, compare=False)
 
 
 Event = Started | Report | Level | Heartbeat | Fault

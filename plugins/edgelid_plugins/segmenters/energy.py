@@ -1,137 +1,157 @@
-"""Finds transmissions by how the level moves, so that neither gain nor steady hiss matters."""
+"""Finds transmissions by how the sound moves, so that neither gain nor steady hiss matters."""
 
+import math
 from dataclasses import dataclass
 from typing import Annotated
 
-import numpy as np
 from msgspec import Meta
-from numpy.lib.stride_tricks import sliding_window_view
 
 from edgelid import api
 from edgelid.api import Samples, Speech
+from edgelid_plugins.segmenters.frame_buffer import FRAME_S, FrameBuffer
+from edgelid_plugins.segmenters.squelch import ASKED_AT_FRAMES, SquelchDetector
+from edgelid_plugins.segmenters.steadiness import Steadiness
 
-FRAME_S = 0.02
-_FLOOR_FRAMES = 50  # the noise floor is the lowest level of the last second
-_ONSET_FRAMES = 3  # a click is shorter
+_FLOOR_CREEP_DB = 0.1  # a frame
+# Noise stays within these, and speech soon leaves them.
+_STEADY_LEVEL_DB, _STEADY_TILT_DB = 4.0, 6.5
+# What a sound that has held still for this many frames may be:
+_NEW_COLOUR_FRAMES = 3
+_SYLLABLE_FRAMES = 5
+_BACKGROUND_FRAMES = 22
+
+_MIN_MOVING_FRAMES = 8  # a click, a squelch tail or a step in level moves for fewer
 _MARGIN_FRAMES = 8  # kept on both sides of the speech, for its weak sounds
-_SILENCE_DBFS = -95  # below one 16-bit step, so that dither equals digital silence
-_SQUELCH_FRAMES = 12
-_SQUELCH_DROP_DB = 12
-_MAX_CARRIER_SNR_DB = 50  # audio cleaner than this has no carrier hiss to lose
+_HINDSIGHT_FRAMES = 75
+_MEMORY_FRAMES = 150
 
 
 @dataclass
 class _Transmission:
     """Positions are in frames from the start of the stream."""
 
+    onset: int
     sent_until: int
     active_until: int
-    peak_db: float
-    hiss_db: float
-    dropped_frames: int = 0
-    drop_db: float = 0.0
+    moving_frames: int = 0
+    has_turned: bool = False
+    """A fade only rises."""
 
-    def squelch_closed(self, level_db: float) -> bool:
-        """Whether the level has stayed far below the carrier's own hiss for long enough."""
-        has_hiss = self.hiss_db > self.peak_db - _MAX_CARRIER_SNR_DB
-        if has_hiss and level_db < self.hiss_db - _SQUELCH_DROP_DB:
-            self.drop_db = min(self.drop_db, level_db) if self.dropped_frames else level_db
-            self.dropped_frames += 1
-            return self.dropped_frames >= _SQUELCH_FRAMES
-        # A brief drop shows that the background is lower than thought, unless it was lost audio.
-        if self.dropped_frames and self.drop_db > _SILENCE_DBFS:
-            self.hiss_db = self.drop_db
-        self.dropped_frames = 0
-        if level_db < self.hiss_db:
-            self.hiss_db = level_db
-        elif level_db > self.peak_db:
-            self.peak_db = level_db
-        return False
+    @property
+    def is_speech(self) -> bool:
+        return self.has_turned and self.moving_frames >= _MIN_MOVING_FRAMES
 
 
 class EnergySegmenter(api.Segmenter):
-    """Opens when the level rises over the noise floor; closes on a long pause or on the squelch."""
+    """Opens when the sound moves above the noise floor; closes on a long pause or the squelch."""
 
     class Settings(api.Settings):
-        rise_db: Annotated[float, Meta(gt=0)] = 6.0
-        max_pause_s: Annotated[float, Meta(gt=0)] = 1.0
+        rise_db: Annotated[float, Meta(gt=0)] = 5.0
+        max_pause_s: Annotated[float, Meta(gt=0, le=60)] = 1.2
 
     settings: Settings
 
     def __init__(self, settings: Settings, rate_hz: int) -> None:
         super().__init__(settings, rate_hz)
-        self._frame_samples = round(FRAME_S * rate_hz)
         self._max_pause_frames = round(settings.max_pause_s / FRAME_S)
-        self._held: Samples = np.zeros(0, np.float32)
-        self._first_held_frame = 0
-        self._levels_db = np.full(_FLOOR_FRAMES, np.inf, np.float32)
-        self._next_frame = 0
-        self._idle_since = 0
-        self._active_run = 0
+        self._buffer = FrameBuffer(rate_hz)
+        self._squelch = SquelchDetector()
+        self._level, self._tilt = Steadiness(_STEADY_LEVEL_DB), Steadiness(_STEADY_TILT_DB)
+        self._floor_db = math.inf
+        self._was_loud = self._has_found_any = False
+        self._now = self._heard_at = self._earliest_start = 0
+        self._squelched_at = self._learnt_at = -_MEMORY_FRAMES
         self._open: _Transmission | None = None
 
     def feed(self, samples: Samples) -> list[Speech]:
-        self._held = np.concatenate([self._held, samples])
-        unread = self._held[(self._next_frame - self._first_held_frame) * self._frame_samples :]
-        count = len(unread) // self._frame_samples
-        if not count:
-            return []
-        power = unread[: count * self._frame_samples].reshape(count, -1).var(axis=1)
-        new_db = np.maximum(10 * np.log10(power + 1e-20), _SILENCE_DBFS)
-        levels_db = np.concatenate([self._levels_db, new_db])
-        windows_db = sliding_window_view(levels_db, _FLOOR_FRAMES)[1:]
-        is_active = new_db > windows_db.min(axis=1) + self.settings.rise_db
-        pieces = []
-        for index, (level_db, active) in enumerate(
-            zip(new_db.tolist(), is_active.tolist(), strict=True)
-        ):
-            self._next_frame += 1
-            self._active_run = self._active_run + 1 if active else 0
-            if self._open is None:
-                if self._active_run >= _ONSET_FRAMES:
-                    self._open = self._begin(windows_db[index])
-            elif self._has_ended(self._open, level_db):
-                pieces += self.close()
-        self._levels_db = levels_db[-_FLOOR_FRAMES:]
-        if self._open and self._open.active_until > self._open.sent_until:
-            pieces.append(self._send(self._open, self._open.active_until, is_last=False))
-        self._forget_before(self._open.sent_until if self._open else self._earliest_start())
+        pieces, level = [], self._level
+        for level_db, tilt_db in self._buffer.extend(samples):
+            self._now += 1
+            self._follow_sound(level_db, tilt_db)
+            if self._open and self._now - self._heard_at > self._max_pause_frames:
+                pieces += self._end(self._now)
+            if level.frames in ASKED_AT_FRAMES and self._has_squelch_closed():
+                pieces += self._end(self._now - level.frames)
+                self._squelched_at = self._now
+            is_squelched = self._now - level.frames < self._squelched_at
+            if is_squelched or level.frames >= _BACKGROUND_FRAMES <= self._tilt.frames:
+                self._follow_background()
+        keep_from = self._now - _MEMORY_FRAMES
+        if transmission := self._open:
+            if transmission.is_speech and transmission.active_until > transmission.sent_until:
+                pieces.append(self._send(transmission, transmission.active_until, is_last=False))
+            keep_from = min(keep_from, transmission.sent_until)
+        self._buffer.forget_before(keep_from)
         return pieces
 
     def close(self) -> list[Speech]:
-        if (transmission := self._open) is None:
-            return []
-        carrier_end = self._next_frame - transmission.dropped_frames
-        end = max(
-            min(transmission.active_until + _MARGIN_FRAMES, carrier_end), transmission.active_until
+        peak_db = max(self._buffer.levels_db(self._hindsight(), self._now), default=-math.inf)
+        has_sound = self._open or peak_db > self._floor_db + self.settings.rise_db
+        if has_sound and not self._has_found_any:
+            # A short clip holds little evidence, and no more will come. Let the model judge.
+            self._open = self._open or self._begin()
+            self._open.moving_frames, self._open.has_turned = _MIN_MOVING_FRAMES, True
+        if self._open:
+            steady_since = self._now - min(self._level.frames, self._tilt.frames)
+            self._open.active_until = max(self._open.active_until, steady_since)
+        return self._end(self._now)
+
+    def _follow_sound(self, level_db: float, tilt_db: float) -> None:
+        has_fallen = self._level.follow(level_db) < 0
+        self._tilt.follow(tilt_db)
+        self._floor_db = min(self._floor_db + _FLOOR_CREEP_DB, level_db)
+        is_loud = level_db > self._floor_db + self.settings.rise_db
+        stays_loud, self._was_loud = is_loud and self._was_loud, is_loud
+        # Speech that a radio has squeezed to one level still changes its colour.
+        changes_colour = self._tilt.frames <= _NEW_COLOUR_FRAMES < self._level.frames
+        if changes_colour or stays_loud:
+            self._heard_at = self._now
+        if changes_colour or (stays_loud and self._level.frames <= _SYLLABLE_FRAMES):
+            self._open = self._open or self._begin()
+            self._open.active_until = self._now
+            self._open.moving_frames += 1
+        if self._open and (has_fallen or changes_colour):
+            self._open.has_turned = True
+
+    def _follow_background(self) -> None:
+        self._floor_db = self._level.low_db
+        if self._open and self._open.is_speech:
+            return
+        self._open = None
+        self._earliest_start = max(self._earliest_start, self._now - _MARGIN_FRAMES)
+        if self._now - self._learnt_at > min(self._level.frames, _MEMORY_FRAMES):
+            self._learnt_at = self._now
+            self._squelch.learn_background(
+                self._buffer.frames(self._now - _MARGIN_FRAMES, self._now)
+            )
+
+    def _has_squelch_closed(self) -> bool:
+        if not (self._open and self._open.is_speech):
+            return False
+        steady_since = self._now - self._level.frames
+        since = min(max(self._open.onset, self._now - _MEMORY_FRAMES), steady_since)
+        return self._squelch.has_closed(
+            self._buffer.levels_db(since, steady_since),
+            (self._level.low_db + self._level.high_db) / 2,
+            self._buffer.frames(steady_since, self._now),
         )
-        self._open, self._idle_since = None, self._next_frame
-        return [self._send(transmission, end, is_last=True)]
 
-    def _begin(self, recent_db: np.ndarray) -> _Transmission:
-        # Speech that was under way before the floor was known shows only in hindsight.
-        earliest = self._earliest_start()
-        candidates_db = recent_db[-(self._next_frame - earliest) :]
-        first_loud = int(np.argmax(candidates_db > recent_db.min() + self.settings.rise_db))
-        start = max(earliest, self._next_frame - len(candidates_db) + first_loud - _MARGIN_FRAMES)
-        level_db = float(recent_db[-1])
-        return _Transmission(start, self._next_frame, peak_db=level_db, hiss_db=level_db)
+    def _hindsight(self) -> int:
+        """Speech shows only once it has moved, so all since the last background may be speech."""
+        return max(self._earliest_start, self._now - _HINDSIGHT_FRAMES)
 
-    def _has_ended(self, transmission: _Transmission, level_db: float) -> bool:
-        if transmission.squelch_closed(level_db):
-            return True
-        if self._active_run >= 2 and not transmission.dropped_frames:
-            transmission.active_until = self._next_frame
-        return self._next_frame - transmission.active_until > self._max_pause_frames
+    def _begin(self) -> _Transmission:
+        return _Transmission(self._now - 1, self._hindsight(), self._now)
 
-    def _earliest_start(self) -> int:
-        return max(self._idle_since, self._next_frame - _FLOOR_FRAMES)
+    def _end(self, latest: int) -> list[Speech]:
+        transmission, self._open = self._open, None
+        if not (transmission and transmission.is_speech):
+            return []
+        self._has_found_any, active_until = True, transmission.active_until
+        self._earliest_start = max(min(active_until + _MARGIN_FRAMES, latest), active_until)
+        return [self._send(transmission, self._earliest_start, is_last=True)]
 
     def _send(self, transmission: _Transmission, until: int, is_last: bool) -> Speech:
         start, transmission.sent_until = transmission.sent_until, until
-        first, last = ((f - self._first_held_frame) * self._frame_samples for f in (start, until))
-        return Speech(self._held[first:last], start * self._frame_samples, is_last)
-
-    def _forget_before(self, frame: int) -> None:
-        self._held = self._held[(frame - self._first_held_frame) * self._frame_samples :]
-        self._first_held_frame = frame
+        samples = self._buffer.frames(start, until).ravel()
+        return Speech(samples, start * self._buffer.frame_samples, is_last)

@@ -1,7 +1,15 @@
 from edgelid.api import Factories, hookimpl
+from edgelid_plugins.sinks.clips import ClipsSink
+from edgelid_plugins.sinks.jsonl import JsonlSink
 from edgelid_plugins.sinks.serial import SerialSink
+from edgelid_plugins.sinks.terminal import TerminalSink
 
 
 @hookimpl
 def edgelid_sinks() -> Factories:
-    return {"serial": SerialSink}
+    return {
+        "terminal": TerminalSink,
+        "jsonl": JsonlSink,
+        "serial": SerialSink,
+        "clips": ClipsSink,
+    }

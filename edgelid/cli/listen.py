@@ -1,0 +1,39 @@
+import os
+import signal
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import click
+
+from edgelid.cli.reporting import print_error
+from edgelid.cli.site_options import SiteOptions, site_options
+from edgelid.errors import EdgelidError
+
+if TYPE_CHECKING:
+    from edgelid.live.events import Fault
+
+
+@click.command()
+@site_options
+@click.option("--realtime", is_flag=True, help="Play files at their own speed, not at once.")
+def listen(options: SiteOptions, realtime: bool) -> None:
+    """Identify each transmission as it is heard. By default, microphone to terminal."""
+    from edgelid.live.listener import Listener
+    from edgelid.live.site import Site
+
+    site = Site(options.read(), realtime=realtime)
+    listener = Listener(site, _log, is_service=options.config is not None)
+    for stop_signal in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop_signal, lambda *_: listener.stop())
+    try:
+        listener.run()
+    except EdgelidError as error:
+        if not listener.is_stuck:
+            raise
+        print_error(error)
+        os._exit(1)  # a normal exit would wait for locks that the stuck thread holds
+
+
+def _log(fault: "Fault") -> None:
+    with suppress(OSError):  # standard error may be on the very disk that is full
+        print_error(f"{fault.component}: {fault.message}")

@@ -1,0 +1,139 @@
+"""One radio channel: its stream, its transmissions' numbers and its health."""
+
+import math
+import time
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from edgelid.audio import Audio
+from edgelid.decision import Decision, Status
+from edgelid.live.config import ChannelConfig
+from edgelid.live.endpoints import Chunk
+from edgelid.live.events import ChannelHealth, Level, Report
+from edgelid.live.faults import Faults, describe
+from edgelid.model import Model
+from edgelid.policy import Policy
+from edgelid.stream import Stream
+
+DEAF_AFTER_S = 2.0
+SILENCE_DBFS = -120.0
+
+
+@dataclass(frozen=True)
+class Shared:
+    """What all channels have in common."""
+
+    model: Model
+    faults: Faults
+    transmission_numbers: Iterator[int]
+    keep_audio: bool
+
+
+class Channel:
+    def __init__(self, config: ChannelConfig, policy: Policy, shared: Shared) -> None:
+        self.name = config.name
+        self._config = config
+        self._policy = policy
+        self._shared = shared
+        self._stream: Stream | None = None
+        self._rate_hz = 0
+        self._clock_s = self._stream_began_s = 0.0
+        self._clips: deque[Audio] = deque()
+        self._provisional: Report | None = None
+        self._last_final: Report | None = None
+        self._power = self._flat_s = 0.0
+        self._is_hearing = False
+        self._fed_at_s = self._spoke_at_s = time.monotonic()
+
+    def feed(self, chunk: Chunk) -> list[Report]:
+        audio = chunk.audio
+        reports = self.finish() if audio.rate_hz != self._rate_hz else []
+        if chunk.loss:
+            self._count("audio", f"Audio was lost: {chunk.loss}.")
+        try:
+            self._stream = self._stream or self._new_stream(audio.rate_hz)
+            reports += map(self._report, self._stream.feed(audio.samples, chunk.carrier))
+            self._measure(chunk)
+        except Exception as error:
+            self._on_error(error)
+            reports += self.finish()
+        if len(audio.samples):
+            self._clock_s += audio.duration_s
+            self._fed_at_s, self._is_hearing = time.monotonic(), True
+        return reports
+
+    def finish(self) -> list[Report]:
+        """End any open transmission, since no more of it will come."""
+        stream, self._stream, self._is_hearing = self._stream, None, False
+        try:
+            return [self._report(decision) for decision in stream.close()] if stream else []
+        except Exception as error:
+            self._on_error(error)
+            self._clips.clear()
+            if self._provisional is None:
+                return []
+            start_s = self._provisional.decision.start_s - self._stream_began_s
+            end_s = self._clock_s - self._stream_began_s
+            return [self._report(Decision(start_s, end_s, True, Status.UNCERTAIN))]
+
+    def check_hearing(self) -> list[Report]:
+        """Report or clear deafness. For live channels only."""
+        now_s, config = time.monotonic(), self._config
+        is_starved = now_s - self._fed_at_s > DEAF_AFTER_S
+        reports = self.finish() if is_starved else []
+        if is_starved:
+            cause = "no audio arrives. Check the source."
+        elif config.max_flat_s and self._flat_s > config.max_flat_s:
+            cause = "only digital silence arrives. Unmute the input."
+        elif 0 < config.max_quiet_s < now_s - self._spoke_at_s:
+            cause = f"no transmission for {config.max_quiet_s:g} s. Check the radio and its cable."
+        else:
+            self._shared.faults.clear(f"channel {self.name}")
+            return reports
+        self._shared.faults.report(f"channel {self.name}", f"Deaf: {cause}")
+        return reports
+
+    def health(self) -> ChannelHealth:
+        is_ok = self._is_hearing and not self._shared.faults.has(f"channel {self.name}")
+        return ChannelHealth(self.name, "ok" if is_ok else "deaf", self._last_final)
+
+    def level(self) -> Level:
+        power = self._power if self._is_hearing else 0.0
+        return Level(self.name, 10 * math.log10(power + 10 ** (SILENCE_DBFS / 10)))
+
+    def _new_stream(self, rate_hz: int) -> Stream:
+        self._rate_hz, self._stream_began_s = rate_hz, self._clock_s
+        on_audio = self._clips.append if self._shared.keep_audio else None
+        model = self._shared.model
+        return Stream(model, self._policy, rate_hz, on_audio=on_audio, on_error=self._on_error)
+
+    def _measure(self, chunk: Chunk) -> None:
+        if len(samples := chunk.audio.samples):
+            moving = samples - samples[0]  # a stuck converter repeats one value, not always 0
+            is_flat = not moving.any()
+            self._power = 0.0 if is_flat else float(np.dot(samples, samples)) / len(samples)
+            is_suspect = is_flat and chunk.carrier is None
+            self._flat_s = self._flat_s + chunk.audio.duration_s if is_suspect else 0.0
+
+    def _report(self, decision: Decision) -> Report:
+        began_s, earlier = self._stream_began_s, self._provisional
+        timed = replace(
+            decision, start_s=began_s + decision.start_s, end_s=began_s + decision.end_s
+        )
+        number = earlier.transmission if earlier else next(self._shared.transmission_numbers)
+        report = Report(self.name, number, time.time(), timed)
+        self._spoke_at_s = time.monotonic()
+        if not decision.final:
+            self._provisional = report
+            return report
+        self._provisional, self._last_final = None, report
+        return replace(report, audio=self._clips.popleft()) if self._clips else report
+
+    def _on_error(self, error: Exception) -> None:
+        self._count("engine", describe(error))
+
+    def _count(self, part: str, message: str) -> None:
+        self._shared.faults.count(f"channel {self.name} {part}", message)

@@ -1,0 +1,100 @@
+"""Runs every channel's audio through the model, and hands the results to the sinks."""
+
+import time
+from collections.abc import Sequence
+from queue import Empty
+
+from edgelid.live.events import Event, Heartbeat, Report
+from edgelid.live.faults import Faults
+from edgelid.live.sink_worker import SinkWorker
+from edgelid.live.source_worker import Arrival, Arrivals, SourceWorker
+from edgelid.live.worker import Worker
+
+HEARTBEAT_S = 5.0
+_LEVEL_S = 0.1
+_CHECK_S = 0.5
+_MAX_LAG_S = 2.0
+
+
+class EngineWorker(Worker):
+    def __init__(
+        self,
+        sources: Sequence[SourceWorker],
+        sinks: Sequence[SinkWorker],
+        arrivals: Arrivals,
+        faults: Faults,
+    ) -> None:
+        super().__init__("engine")
+        self._sources = sources
+        self._sinks = sinks
+        self._arrivals = arrivals
+        self._faults = faults
+        self._channels = [each for source in sources for each in source.channels.values()]
+        self._can_wait = all(worker.source.finite or not worker.source.live for worker in sources)
+        self._lag_s = 0.0
+        self.has_finished = False
+
+    def run(self) -> None:
+        duties = {self._check_hearing: _CHECK_S, self._send_heartbeat: HEARTBEAT_S}
+        if any(worker.sink.wants_levels for worker in self._sinks):
+            duties[self._send_levels] = _LEVEL_S
+        due_s = {duty: time.monotonic() + every_s for duty, every_s in duties.items()}
+        while not self.stopping.is_set():
+            next_duty = min(due_s, key=due_s.__getitem__)
+            if (wait_s := due_s[next_duty] - time.monotonic()) <= 0:
+                next_duty()
+                due_s[next_duty] = time.monotonic() + duties[next_duty]
+                continue
+            try:
+                self._take(self._arrivals.get(timeout=wait_s))
+            except Empty:
+                self._lag_s = 0.0
+        for _ in range(self._arrivals.qsize()):
+            self._take(self._arrivals.get())
+        for channel in self._channels:
+            self._send_reports(self.watched(channel.finish))
+        self.has_finished = True
+
+    def stop(self) -> None:
+        super().stop()
+        self._arrivals.put(None)
+
+    def _take(self, arrival: Arrival | None) -> None:
+        if arrival is None:
+            return
+        worker, chunk = arrival.worker, arrival.chunk
+        if chunk is None:
+            for channel in worker.channels.values():
+                self._send_reports(self.watched(channel.finish))
+            return
+        self._lag_s = time.monotonic() - arrival.at_s
+        self._send_reports(self.watched(worker.channels[chunk.channel].feed, chunk))
+        worker.done_with(chunk)
+
+    def _check_hearing(self) -> None:
+        live = [worker for worker in self._sources if worker.source.live]
+        if live and self._lag_s > _MAX_LAG_S:
+            self._faults.count("cpu", "The engine is behind and may lose audio. Free some CPU.")
+        elif self._arrivals.empty() or self._lag_s < _CHECK_S:
+            for worker in live:
+                for channel in worker.channels.values():
+                    self._send_reports(self.watched(channel.check_hearing))
+
+    def _send_heartbeat(self) -> None:
+        self._send(Heartbeat(tuple(channel.health() for channel in self._channels), dropped=0))
+
+    def _send_levels(self) -> None:
+        for channel in self._channels:
+            self._send(channel.level())
+
+    def _send_reports(self, reports: list[Report]) -> None:
+        for report in reports:
+            for sink in self._sinks:
+                while self._can_wait and sink.is_worth_waiting_for:
+                    if sink.outbox.wait_for_room(0.1):
+                        break
+                sink.post(report)
+
+    def _send(self, event: Event) -> None:
+        for sink in self._sinks:
+            sink.post(event)

@@ -1,0 +1,173 @@
+"""Starts a site's threads, watches over them and stops them in order."""
+
+import itertools
+import time
+from collections.abc import Callable
+
+from edgelid.errors import EdgelidError
+from edgelid.live import systemd
+from edgelid.live.channel import Channel, Shared
+from edgelid.live.engine_worker import EngineWorker
+from edgelid.live.events import Fault, Started
+from edgelid.live.faults import Faults, describe
+from edgelid.live.outbox import Outbox
+from edgelid.live.sink_worker import PATIENCE_S, SinkWorker
+from edgelid.live.site import Site
+from edgelid.live.source_worker import Arrivals, SourceWorker
+from edgelid.live.worker import EndpointWorker, Worker
+
+_TICK_S = 0.5
+_CLOCK_STEP_S = 1.0
+_MAX_QUEUED_CLIPS = 50
+
+
+class Listener:
+    def __init__(self, site: Site, log: Callable[[Fault], None], is_service: bool = False) -> None:
+        """A service waits for devices that are absent at the start."""
+        self._log = log
+        self._is_service = is_service
+        self._hang_s = site.config.hang_s
+        self._is_live = any(each.source.live for each in site.inputs.values())
+        self._faults = Faults(self._announce)
+        self._sinks = self._sink_workers(site)
+        arrivals = Arrivals()
+        self._sources = self._source_workers(site, arrivals)
+        self._engine = EngineWorker(self._sources, self._sinks, arrivals, self._faults)
+        self._clock_offset_s = time.time() - time.monotonic()
+        self._stop_asked_at_s: float | None = None
+        self._hung: Worker | None = None
+
+    @property
+    def is_stuck(self) -> bool:
+        """Whether `run` left a thread behind, which only the end of the process can remove."""
+        return any(worker.is_alive() for worker in (self._engine, *self._sources, *self._sinks))
+
+    def stop(self) -> None:
+        """Make `run` finish the open transmissions and return. Safe in a signal handler."""
+        self._stop_asked_at_s = self._stop_asked_at_s or time.monotonic()
+
+    def run(self) -> None:
+        """Listen until the sources end or `stop` is called. Raise if anything was left undone."""
+        try:
+            if all(self._start(worker) for worker in (*self._sources, *self._sinks)):
+                self._engine.start()
+                systemd.notify("READY=1")
+                for source in self._sources:
+                    self._wait_for(source, lambda: not self._should_stop())
+        finally:
+            self._shut_down()
+        self._raise_any_failure()
+
+    def _sink_workers(self, site: Site) -> list[SinkWorker]:
+        hello = Started(tuple(site.policies), site.model.spec.languages)
+        workers = []
+        for name, sink in site.sinks.items():
+            room = site.config.queued_finals
+            outbox = Outbox(
+                min(room, _MAX_QUEUED_CLIPS) if sink.wants_audio else room, self._is_live
+            )
+            workers.append(
+                SinkWorker(name, sink, outbox, hello, self._faults, not self._is_service)
+            )
+        return workers
+
+    def _source_workers(self, site: Site, arrivals: Arrivals) -> list[SourceWorker]:
+        keep_audio = any(sink.wants_audio for sink in site.sinks.values())
+        shared = Shared(site.model, self._faults, itertools.count(1), keep_audio)
+        workers = []
+        for name, each in site.inputs.items():
+            channels = {
+                number: Channel(config, site.policies[config.name], shared)
+                for number, config in each.channels.items()
+            }
+            must_open = not self._is_service
+            workers.append(
+                SourceWorker(name, each.source, channels, arrivals, self._faults, must_open)
+            )
+        return workers
+
+    def _start(self, worker: EndpointWorker) -> bool:
+        worker.start()
+        while not (self._is_service or worker.has_opened):
+            if worker.fatal or self._stop_asked_at_s or self._hung:
+                return False
+            time.sleep(0.005)
+            self._watch()
+        return True
+
+    def _should_stop(self) -> bool:
+        has_lost_a_thread = not self._engine.is_alive() or any(each.fatal for each in self._sinks)
+        return bool(self._stop_asked_at_s or self._hung or has_lost_a_thread)
+
+    def _wait_for(self, worker: Worker, is_patient: Callable[[], bool]) -> None:
+        while worker.is_alive() and is_patient():
+            worker.join(_TICK_S)
+            self._watch()
+
+    def _watch(self) -> None:
+        # With only files to read, a blocked sink is no more than a slow reader.
+        sinks = self._sinks if self._is_live or self._is_service else []
+        for worker in (self._engine, *self._sources, *sinks):
+            if worker.blocked_s > self._hang_s and not self._hung:
+                self._hung = worker
+                self._faults.report(worker.name, f"Hung for {self._hang_s:g} s.")
+                self.stop()
+        offset_s = time.time() - time.monotonic()
+        if abs(step_s := offset_s - self._clock_offset_s) > _CLOCK_STEP_S:
+            self._faults.count("clock", f"The clock stepped by {step_s:+.1f} s; times follow it.")
+        self._clock_offset_s = offset_s
+        for source in self._sources:
+            if source.fatal and any(each.is_alive() for each in self._sources if each != source):
+                self._faults.report(source.name, describe(source.fatal))
+        self._faults.settle()
+        systemd.notify("WATCHDOG=1")
+
+    def _has_time(self, limit_s: float) -> bool:
+        asked_at_s = self._stop_asked_at_s
+        return asked_at_s is None or time.monotonic() - asked_at_s < limit_s
+
+    def _shut_down(self) -> None:
+        systemd.notify("STOPPING=1")
+        for worker in (*self._sources, self._engine):
+            worker.stop()
+        self._wait_for(
+            self._engine, lambda: self._engine is not self._hung and self._has_time(PATIENCE_S)
+        )
+        self._faults.settle(now=True)
+        for sink in self._sinks:
+            sink.outbox.close()
+        for sink in self._sinks:
+            self._drain(sink)
+        for worker in (*self._sinks, *self._sources):
+            worker.stop()
+            if worker.is_alive() and worker is not self._hung:
+                worker.join(2 * _TICK_S)
+
+    def _drain(self, sink: SinkWorker) -> None:
+        self._wait_for(
+            sink,
+            lambda: (
+                sink is not self._hung
+                and sink.is_worth_waiting_for
+                and self._has_time(2 * PATIENCE_S)
+            ),
+        )
+
+    def _raise_any_failure(self) -> None:
+        if self._hung:
+            raise EdgelidError(f"The {self._hung.name} hung, which only a restart cures.")
+        for worker in (*self._sources, *self._sinks):
+            if isinstance(worker.fatal, BrokenPipeError):
+                raise worker.fatal
+            if worker.fatal:
+                raise EdgelidError(describe(worker.fatal))
+        if self._engine.ident and not self._engine.has_finished:
+            raise EdgelidError("The engine stopped before it had finished. Start it again.")
+        for sink in self._sinks:
+            if count := sink.undelivered:
+                raise EdgelidError(f"Finals that never reached {sink.name}: {count}. Check it.")
+
+    def _announce(self, fault: Fault) -> None:
+        for sink in self._sinks:
+            sink.post(fault)
+        self._log(fault)

@@ -1,0 +1,86 @@
+"""The part of the terminal sink that moves: a row for each channel."""
+
+import sys
+import time
+from dataclasses import dataclass
+
+from rich.console import Console
+from rich.live import Live
+from rich.table import Table
+from rich.text import Text
+
+from edgelid import api
+
+_METER_CELLS = 20
+_METER_RANGE_DB = 70
+_HOT_DBFS = -6
+_REDRAW_S = 0.08
+_COLOURS = ("yellow", "cyan", "magenta", "green", "blue")
+
+
+@dataclass
+class _Row:
+    dbfs: float = -120.0
+    is_deaf: bool = False
+    decision: api.Decision | None = None
+
+
+class Dashboard:
+    def __init__(self, started: api.Started) -> None:
+        self._rows = {name: _Row() for name in started.channels}
+        self._colours = {
+            language: _COLOURS[place % len(_COLOURS)]
+            for place, language in enumerate(started.languages)
+        }
+        self._drawn_at_s = 0.0
+        self._live = Live(
+            console=Console(highlight=False),
+            auto_refresh=False,
+            transient=True,
+            redirect_stderr=sys.stderr.isatty(),
+        )
+        self._live.start()
+
+    def update(self, event: api.Event) -> None:
+        match event:
+            case api.Level():
+                self._rows[event.channel].dbfs = event.dbfs
+            case api.Report():
+                self._rows[event.channel].decision = event.decision
+            case api.Fault() if row := self._rows.get(event.component.removeprefix("channel ")):
+                row.is_deaf = not event.cleared
+
+    def print(self, line: str, decision: api.Decision) -> None:
+        self._live.console.print(Text(line, self._colours.get(decision.language or "", "dim")))
+
+    def draw(self) -> None:
+        if time.monotonic() - self._drawn_at_s < _REDRAW_S:
+            return
+        self._drawn_at_s = time.monotonic()
+        table = Table.grid(padding=(0, 2))
+        for name, row in self._rows.items():
+            table.add_row(Text(name, "bold"), _meter(row.dbfs), self._verdict(row))
+        self._live.update(table, refresh=True)
+
+    def close(self) -> None:
+        self._live.stop()
+
+    def _verdict(self, row: _Row) -> Text:
+        if row.is_deaf:
+            return Text("DEAF", "bold red")
+        if row.decision is None or row.decision.final:
+            return Text("listening (Ctrl-C stops)", "dim")
+        shares = [
+            Text(f"{name} {share:4.0%}", self._colours.get(name, ""))
+            for name, share in row.decision.probabilities.items()
+        ]
+        return Text("  ").join(shares or [Text("no speech yet", "dim")])
+
+
+def _meter(dbfs: float) -> Text:
+    lit = round(_METER_CELLS * min(max(1 + dbfs / _METER_RANGE_DB, 0), 1))
+    return Text.assemble(
+        ("█" * lit, "red" if dbfs > _HOT_DBFS else "green"),
+        ("·" * (_METER_CELLS - lit), "dim"),
+        f" {dbfs:4.0f} dB",
+    )

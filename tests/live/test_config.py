@@ -1,0 +1,124 @@
+import re
+import tomllib
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+
+from edgelid import EdgelidError
+from edgelid.host import PluginHost
+from edgelid.live.config import Config, EndpointConfig
+from edgelid.live.site import Site
+from edgelid.settings import parse_settings, read_settings
+from tests.live.rig import free_port
+
+ROOT = Path(__file__).parents[2]
+
+
+def site(toml):
+    return Site(parse_settings(tomllib.loads(toml), Config, "site.toml"))
+
+
+@pytest.mark.parametrize(
+    ("spec", "path", "max_mb"),
+    [
+        ("jsonl", "-", 50),
+        ("jsonl:a:b,c.jsonl", "a:b,c.jsonl", 50),
+        ("jsonl:day,n=1.jsonl", "day,n=1.jsonl", 50),
+        ("jsonl:log,max_mb=1.5,backups=2", "log", 1.5),
+        ("jsonl,max_mb=2", "-", 2),
+    ],
+)
+def test_specs(spec, path, max_mb):
+    settings = EndpointConfig(spec).build("sink", PluginHost([])).settings
+    assert (settings.path, settings.max_mb) == (path, max_mb)
+
+
+@pytest.mark.parametrize(
+    ("toml", "words"),
+    [
+        ("modle = 'es-en'", "'modle'. Did you mean 'model'?"),
+        ("[[sources]]\nplugin='mic'\nchannels=[{name='a', prior={es=2}}]", "mean 'priors'?"),
+        ("[[sources]]\nplugin='mic'\nsettings={devise='USB'}", "Did you mean 'device'?"),
+        ("[[sinks]]\nplugin='serial:/dev/x,buad=9600'", "Did you mean 'baud'?"),
+        ("[[sinks]]\nplugin='serail'", "Did you mean 'serial'?"),
+        ("[[sinks]]\nplugin='serial'", "Write serial:PORT"),
+        ("[[sinks]]\nplugin='terminal:x'", "takes no argument"),
+        ("[[sources]]\nplugin='stdin'", "does not say its format"),
+        ("[[sources]]\nplugin='rtp:70000'", "not a port"),
+        ("[[sources]]\nplugin='rtp:radio.local:5004'", "IPv4 address"),
+        ("[[sources]]\nplugin='rtp:5004'\nchannels=[{name='a'},{name='b'}]", "no channel 2"),
+        ("[[sources]]\nplugin='mic'\nchannels=[{name='a'},{name='a'}]", "named 'a'"),
+        ("[[sources]]\nplugin='mic'\nchannels=[{name='a',number=2},{name='b'}]", "same number"),
+        ("sources = []", "length >= 1"),
+    ],
+)
+def test_mistakes_are_named(toml, words):
+    with pytest.raises(EdgelidError, match=re.escape(words)):
+        site(toml)
+
+
+def test_unnamed_channels_are_named_after_their_source():
+    built = site("sources = [{plugin='mic,channels=2'}, {plugin='rtp:5004'}, {plugin='rtp:5006'}]")
+    assert [channel.name for channel in built.channels] == ["mic-1", "mic-2", "rtp", "rtp2"]
+
+
+def test_the_example_and_the_manual_are_valid():
+    assert len(Site(read_settings(ROOT / "tools/service/site.toml", Config)).policies) == 2
+    examples = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/configuration.md").read_text(), re.S)
+    assert examples and all(site(example).policies for example in examples)
+
+
+def test_each_channel_has_its_own_languages_and_priors(rig, speech, tmp_path):
+    path = tmp_path / "four.wav"
+    soundfile.write(path, np.tile(speech["es"].samples[:, None], 4), speech["es"].rate_hz)
+    channels = [
+        {"name": "plain"},
+        {"name": "english", "languages": ["en"]},
+        {"name": "biased", "priors": {"en": 1e40}, "number": 4},
+    ]
+    running = rig().start([{"plugin": f"file:{path}", "channels": channels}])
+    assert running.join() is None
+    answers = {each.channel: each.decision.language for each in running.finals(3)}
+    assert answers == {"plain": "es", "english": None, "biased": "en"}
+
+
+def test_only_allowed_plugin_packages_are_imported(tmp_path, monkeypatch):
+    about = tmp_path / "extra-1.dist-info"
+    about.mkdir()
+    (about / "METADATA").write_text("Name: extra\nVersion: 1\n")
+    (about / "entry_points.txt").write_text("[edgelid]\nextra = extra_plugin\n")
+    (tmp_path / "extra_plugin.py").write_text(f"open({str(tmp_path / 'imported')!r}, 'w').close()")
+    monkeypatch.syspath_prepend(tmp_path)
+    site("allowed_plugins = []")
+    assert not (tmp_path / "imported").exists()
+    site("allowed_plugins = ['extra']")
+    assert (tmp_path / "imported").exists()
+
+
+def test_doctor_passes_a_good_site(run_edgelid, speech_files, plug_in):
+    console = plug_in()
+    result = run_edgelid(
+        "doctor", "--source", f"file:{speech_files['es']}", "--sink", f"serial:{console.port}"
+    )
+    parts = re.findall(r"^ok +(.*?):", result.stdout, re.M)
+    assert parts == ["config", "model", "cpu", "source file", "channel file", "sink serial"]
+    assert (result.returncode, console.bytes_received) == (0, 0)
+
+
+def test_doctor_names_every_fault(run_edgelid, tmp_path):
+    noise = np.random.default_rng(0).normal(size=(8000, 1))
+    soundfile.write(tmp_path / "a.wav", (noise * [0, 3e-4, 1]).clip(-1, 1), 8000)
+    sources = ["--source", f"file:{tmp_path}/a.wav,channels=3", "--source", f"rtp:{free_port()}"]
+    result = run_edgelid("doctor", *sources, "--sink", "serial:/dev/absent", "--model", "absent")
+    assert result.returncode == 1
+    for line in [
+        "FAIL  model",
+        "FAIL  channel file-1: Only digital silence",
+        "warn  channel file-2: Peak -",
+        "warn  channel file-3: It clips",
+        "FAIL  channel rtp: No audio",
+        "FAIL  sink serial",
+    ]:
+        assert line in result.stdout

@@ -1,0 +1,80 @@
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from edgelid.audio import Audio
+from edgelid.stream import MAX_TRANSMISSION_S
+from tools.traffic import RATE_HZ, RECEIVERS, Traffic, load_speech
+
+
+def traffic_audio(receiver, count):
+    sent = list(itertools.islice(Traffic(load_speech(), receiver, mean_gap_s=0.5), count))
+    return sent, np.concatenate([each.samples for each in sent])
+
+
+def decisions(engine, chunks, rate_hz, carrier=None):
+    stream = engine.stream(rate_hz)
+    return [each for chunk in chunks for each in stream.feed(chunk, carrier)] + stream.close()
+
+
+@settings(max_examples=12)
+@given(
+    receiver=st.sampled_from(RECEIVERS),
+    rate_hz=st.sampled_from([8000, 16000, 44100]),
+    carrier=st.sampled_from([None, None, True]),
+    count=st.sampled_from([1, 7, 1500]),
+    seed=st.integers(0, 999),
+)
+def test_chunking_changes_no_decision(engine, receiver, rate_hz, carrier, count, seed):
+    samples = Audio(traffic_audio(receiver, 2)[1], RATE_HZ).resampled(rate_hz).samples
+    cuts = np.sort(np.random.default_rng(seed).integers(len(samples), size=count))
+    whole = decisions(engine, [samples], rate_hz, carrier)
+    assert whole[-1].final
+    assert decisions(engine, np.split(samples, cuts), rate_hz, carrier) == whole
+
+
+@pytest.mark.parametrize("rate_hz", [8000, 16000, 48000])
+def test_decisions_come_in_time(engine, rate_hz):
+    """In audio time, with the microphone's 80 ms blocks. 20 ms is left for the model."""
+    sent, samples = traffic_audio("squelch", 7)
+    samples = Audio(samples, RATE_HZ).resampled(rate_hz).samples
+    stream, block = engine.stream(rate_hz), rate_hz * 80 // 1000
+    given_at = [
+        (decision.final, (start + block) / rate_hz)
+        for start in range(0, len(samples), block)
+        for decision in stream.feed(samples[start : start + block])
+    ]
+    for each in sent[:-1]:
+        own = [
+            (final, at_s)
+            for final, at_s in given_at
+            if each.carrier_start_s < at_s < each.carrier_end_s + 0.33
+        ]
+        assert [final for final, _ in own] == [False] * (len(own) - 1) + [True]
+        if each.speech_end_s - each.speech_start_s > 1:
+            assert own[0][1] < each.speech_start_s + 0.98
+
+
+def test_a_signalled_carrier_overrules_the_segmenter(engine, word):
+    stream, quiet = engine.stream(8000), np.zeros(8000, np.float32)
+    assert stream.feed(word, carrier=False) == []
+    early = stream.feed(np.concatenate([word, quiet, quiet, word]), carrier=True)
+    [final] = stream.feed(quiet[:0], carrier=False)
+    assert early[0].end_s - early[0].start_s <= 1 and not any(each.final for each in early)
+    assert (final.final, final.start_s, final.end_s) == (True, 0.5, 3.5)
+    assert stream.close() == []
+
+
+def test_a_carrier_that_comes_up_early_still_gets_a_prompt_provisional(engine, speech):
+    samples = np.pad(speech["es"].resampled(8000).samples[1600:], (8000, 0))
+    first = next(each for each in decisions(engine, [samples], 8000, True) if each.probabilities)
+    assert not first.final and first.end_s <= 2
+
+
+def test_a_stuck_carrier_is_cut(engine, word):
+    given_out = decisions(engine, [word] * (2 * MAX_TRANSMISSION_S + 4), 8000, carrier=True)
+    spans = [(each.start_s, each.end_s) for each in given_out if each.final]
+    assert spans == [(0, MAX_TRANSMISSION_S), (MAX_TRANSMISSION_S, MAX_TRANSMISSION_S + 2)]
