@@ -8,13 +8,11 @@ from msgspec import Meta, field
 
 from edgelid import api
 from edgelid_plugins.classifiers.calibration import CalibratedClassifier
-from edgelid_plugins.classifiers.mixture import Mixture, with_moments
+from edgelid_plugins.classifiers.lloyd import lloyd_clusters
 from edgelid_plugins.classifiers.score_vector import Layout, score_vector, weight_vector
 
 _MIN_VARIANCE = 1e-9
-_CLIPS_PER_GAUSSIAN = 10
-_LLOYD_STEPS = 30
-_LLOYD_VARIANCE_FLOOR = 0.01  # as a share of the class's variance
+_MIN_CLIPS_PER_GAUSSIAN = 8
 
 
 class GaussianClassifier(CalibratedClassifier):
@@ -41,6 +39,7 @@ class GaussianClassifier(CalibratedClassifier):
         vectors = np.vstack([score_vector(s, self.settings.vector) for s in scores], dtype=float)
         classes = [self._clusters(vectors[labels == label], label) for label in np.unique(labels)]
         clusters = [cluster for own in classes for cluster in own]
+        sizes = np.array([[len(cluster) for cluster in own] for own in classes])
         residuals = [cluster - cluster.mean(axis=0) for cluster in clusters]
         if self.settings.covariance == "shared":
             covariance = self._covariance(np.vstack(residuals))
@@ -50,9 +49,8 @@ class GaussianClassifier(CalibratedClassifier):
             "means": np.array([cluster.mean(axis=0) for cluster in clusters]),
             "precision": np.linalg.inv(covariance),
             "log_deviations": np.log(np.linalg.cholesky(covariance).diagonal(0, -2, -1)),
-            "log_shares": np.log([len(c) / sum(map(len, own)) for own in classes for c in own]),
-            "first_gaussians": np.cumsum([0, *map(len, classes[:-1])]),
-            "log_priors": np.log(np.bincount(labels) / len(labels)),
+            "log_shares": np.log(sizes / sizes.sum(axis=1, keepdims=True)),
+            "log_priors": np.log(sizes.sum(axis=1) / sizes.sum()),
         }
 
     def class_scores(self, scores: Sequence[api.Scores]) -> np.ndarray:
@@ -67,32 +65,21 @@ class GaussianClassifier(CalibratedClassifier):
         if is_likelihood and settings.covariance != "shared":
             fits -= arrays["log_deviations"] @ weights
         if settings.gaussians > 1:
-            combine, shares = (
-                (np.logaddexp, arrays["log_shares"]) if is_likelihood else (np.maximum, 0)
-            )
-            fits = combine.reduceat(fits + shares, arrays["first_gaussians"], axis=-1)
+            fits = fits.reshape(*fits.shape[:-1], -1, settings.gaussians)
+            mixed = np.logaddexp.reduce(fits + arrays["log_shares"], axis=-1)
+            fits = mixed if is_likelihood else fits.max(axis=-1)
         return fits + arrays["log_priors"] if settings.priors else fits
 
     def _clusters(self, vectors: np.ndarray, label: int) -> list[np.ndarray]:
-        """One class's vectors, divided by splitting a Gaussian at a time and Lloyd's algorithm."""
+        """One class's vectors, divided among its Gaussians."""
         size = self.settings.gaussians
-        if size == 1:
-            return [vectors]
-        if len(vectors) < size * _CLIPS_PER_GAUSSIAN:
+        owners = lloyd_clusters(vectors, size, _MIN_CLIPS_PER_GAUSSIAN)
+        if owners is None:
             raise api.EdgelidError(
                 f"{len(vectors)} clips in {(*self.languages, api.OTHER)[label]!r} are too few for "
-                f"{size} Gaussians. Give it {size * _CLIPS_PER_GAUSSIAN}, or ask for fewer."
+                f"{size} Gaussians. Add clips or draws, or ask for fewer."
             )
-        moments = with_moments(vectors)
-        min_variance = _LLOYD_VARIANCE_FLOOR * vectors.var(axis=0) + _MIN_VARIANCE
-        mixture = Mixture.single(moments, min_variance)
-        for _ in range(size - 1):
-            mixture = mixture.split(len(mixture) + 1)
-            for _ in range(_LLOYD_STEPS):
-                mixture = mixture.reestimated(
-                    moments, min_variance, _CLIPS_PER_GAUSSIAN // 2, lloyd=True
-                )
-        return [vectors[own > 0] for own in mixture.shares(moments, lloyd=True) if own.any()]
+        return [vectors[owners == number] for number in range(size)]
 
     def _covariance(self, residuals: np.ndarray) -> np.ndarray:
         full = residuals.T @ residuals / len(residuals)

@@ -5,6 +5,7 @@ from edgelid_plugins.scorers.language_head import LanguageHead
 from edgelid_plugins.scorers.pprlm import Pprlm
 from edgelid_plugins.scorers.prior import Prior
 from edgelid_plugins.scorers.site_tokens import SiteTokens
+from edgelid_plugins.scorers.speech_detector import SpeechDetector
 
 
 @hookimpl
@@ -16,4 +17,5 @@ def edgelid_scorers() -> Factories:
         "pprlm": Pprlm,
         "prior": Prior,
         "site-tokens": SiteTokens,
+        "speech-detector": SpeechDetector,
     }

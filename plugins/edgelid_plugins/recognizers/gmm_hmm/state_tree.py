@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from edgelid_plugins.classifiers.mixture import Mixture
+from edgelid_plugins.recognizers.gmm_hmm.mixture import Mixture
 from edgelid_plugins.recognizers.gmm_hmm.topology import SILENCE
 
 

@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from edgelid import api
-from edgelid_plugins.classifiers.mixture import Mixture, with_moments
+from edgelid_plugins.recognizers.gmm_hmm.mixture import Mixture, with_moments
 from edgelid_plugins.recognizers.gmm_hmm.state_tree import StateTrees
 from edgelid_plugins.recognizers.gmm_hmm.topology import HmmTopology, context_independent_columns
 from edgelid_plugins.recognizers.gmm_hmm.utterance import Pronunciations, Utterance
 
 FRAMES_PER_GAUSSIAN = 20
 _VARIANCE_FLOOR = 0.03  # as a share of the variance of all frames
-_EM_STEPS = 3
 # The first passes take the shortest clips, which are cheap and cannot be far misaligned.
 _FLAT_START_FRAMES = 80_000
 _FLAT_START_SIZES = (1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 4, 4)
@@ -77,16 +76,10 @@ class HmmTraining:
     def _estimate(self, utterances: Sequence[Utterance], gaussians: int) -> None:
         """Grow each state's mixture as near to `gaussians` as its frames allow."""
         for state, moments in _moments_by_state(utterances, self._tying):
-            if not (size := min(gaussians, len(moments) // FRAMES_PER_GAUSSIAN)):
-                continue
-            mixture = self.mixtures[state]
-            for _ in range(max(1, (size - 1).bit_length())):
-                mixture = mixture.split(size)
-                for _ in range(_EM_STEPS):
-                    mixture = mixture.reestimated(
-                        moments, self._min_variance, FRAMES_PER_GAUSSIAN // 2
-                    )
-            self.mixtures[state] = mixture
+            if size := min(gaussians, len(moments) // FRAMES_PER_GAUSSIAN):
+                self.mixtures[state] = self.mixtures[state].grown(
+                    size, moments, self._min_variance, FRAMES_PER_GAUSSIAN // 2
+                )
 
     def _tie(self, states: int, min_frames: int) -> None:
         untied = self._untied.columns

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from edgelid import api
-from edgelid_plugins.classifiers.mixture import with_moments
+from edgelid_plugins.recognizers.gmm_hmm.mixture import with_moments
 from edgelid_plugins.recognizers.gmm_hmm.topology import STATES_PER_PHONE, HmmTopology
 
 Pronunciations = Sequence[Sequence[tuple[str, ...]]]

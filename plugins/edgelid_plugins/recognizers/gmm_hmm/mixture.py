@@ -1,4 +1,4 @@
-"""Mixtures of diagonal Gaussians, grown by splitting: for HMM states and for classes alike."""
+"""Mixtures of diagonal Gaussians, grown by splitting and re-estimation."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 _SPLIT_DEVIATIONS = 0.2
+_EM_STEPS = 3
 
 
 def with_moments(points: np.ndarray) -> np.ndarray:
@@ -52,17 +53,20 @@ class Mixture:
             np.concatenate([self.variances, self.variances[chosen]]),
         )
 
-    def shares(self, moments: np.ndarray, lloyd: bool) -> np.ndarray:
-        """Each Gaussian's share of each point. Lloyd's rule gives it all to the likeliest."""
-        scores = self.linear_form().astype(moments.dtype) @ moments.T
-        if lloyd:
-            return np.eye(len(self))[:, scores.argmax(axis=0)]
-        densities = np.exp((scores - scores.max(axis=0)).clip(-50))  # smaller floats are slow
-        return densities / densities.sum(axis=0)
-
-    def reestimated(
-        self, moments: np.ndarray, min_variance: np.ndarray, min_points: int, lloyd: bool = False
+    def grown(
+        self, size: int, moments: np.ndarray, min_variance: np.ndarray, min_points: int
     ) -> Self:
-        """One step of EM or of Lloyd's algorithm. Gaussians with too few points are dropped."""
-        sums = self.shares(moments, lloyd) @ moments
+        """Split towards `size` Gaussians, with a few steps of EM after each doubling."""
+        mixture = self
+        for _ in range(max(1, (size - 1).bit_length())):
+            mixture = mixture.split(size)
+            for _ in range(_EM_STEPS):
+                mixture = mixture.reestimated(moments, min_variance, min_points)
+        return mixture
+
+    def reestimated(self, moments: np.ndarray, min_variance: np.ndarray, min_points: int) -> Self:
+        """One step of EM. Gaussians with too few points are dropped."""
+        scores = self.linear_form().astype(moments.dtype) @ moments.T
+        densities = np.exp((scores - scores.max(axis=0)).clip(-50))  # smaller floats are slow
+        sums = densities / densities.sum(axis=0) @ moments
         return self.from_sums(sums[sums[:, 0] >= min(min_points, sums[:, 0].max())], min_variance)
