@@ -21,7 +21,11 @@ class Model:
         self.inputs = {stage.name: stage.inputs for stage in spec.stages}
         self.stages: dict[str, Stage] = {
             stage.name: host.build(
-                stage.kind, stage.plugin, stage.settings, spec.languages, spec.rate_hz
+                stage.kind,
+                stage.plugin,
+                stage.settings,
+                stage.languages or spec.languages,
+                spec.rate_hz,
             )
             for stage in spec.stages
         }

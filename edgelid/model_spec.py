@@ -22,6 +22,8 @@ class StageSpec(Settings, frozen=True):
     plugin: str
     inputs: Annotated[tuple[str, ...], Meta(min_length=1)]
     settings: dict[str, Any] = field(default_factory=dict)
+    languages: tuple[str, ...] = ()
+    """Those that it was fitted for, if the model has gained others since."""
 
 
 class ModelSpec(Settings, frozen=True, kw_only=True):

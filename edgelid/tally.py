@@ -79,10 +79,11 @@ class Tally:
         spec = self._model.spec
         explanation: dict[str, Any] = {"scores": {}, "tokens": {}}
         for stage, scores in zip(spec.stages[-1].inputs, evidence.scores, strict=True):
+            languages = self._model.stages[stage].languages
             for name, values in scores.values.items():
                 rounded = [round(float(value), 3) for value in values]
                 explanation["scores"][f"{stage}.{name}"] = (
-                    dict(zip(spec.languages, rounded, strict=True)) if rounded[1:] else rounded[0]
+                    dict(zip(languages, rounded, strict=True)) if rounded[1:] else rounded[0]
                 )
         for (stage, language), tokens in evidence.tokens.items():
             explanation["tokens"][f"{stage}.{language}"] = " ".join(tokens)

@@ -11,6 +11,7 @@ from edgelid.adaptation.comparison import Comparison
 from edgelid.adaptation.hearing import HeardClip, hear
 from edgelid.audio import Audio
 from edgelid.bundle import Bundle, write_bundle
+from edgelid.decision import OTHER
 from edgelid.errors import EdgelidError
 from edgelid.evaluation.trial import Trial
 from edgelid.evidence import Probabilities
@@ -41,7 +42,8 @@ class Adaptation:
         # Any sound shows what kind of output each stage gives.
         rate_hz = bundle.spec.rate_hz
         probe = Audio(np.random.default_rng(0).random(rate_hz, np.float32) - 0.5, rate_hz)
-        self._model = _with_site_stages(self._original, classifier, probe, words)
+        added = sorted({clip.language for clip in clips} - {*bundle.spec.languages, OTHER})
+        self._model = _with_site_stages(self._original, classifier, probe, words, added)
         names = list(self._model.stages)
         appended_from = names.index(bundle.spec.stages[-1].name) + 1
         for name in names[:appended_from]:
@@ -78,7 +80,7 @@ class Adaptation:
 
 
 def _with_site_stages(
-    original: Model, classifier: str, probe: Audio, words: Sequence[str]
+    original: Model, classifier: str, probe: Audio, words: Sequence[str], added: Sequence[str]
 ) -> Model:
     spec = original.spec
     factory = original.host.find("classifier", classifier).factory
@@ -87,8 +89,10 @@ def _with_site_stages(
     if isinstance(original.stages[spec.stages[-1].name], SiteClassifier):
         raise EdgelidError("That model is adapted already. Adapt its original, on all the clips.")
     try:
-        stages = tuple(factory.wiring(spec.stages, original.outputs(probe), words))
-        model = Model(replace(spec, stages=stages), original.host)
+        pinned = [replace(s, languages=s.languages or spec.languages) for s in spec.stages]
+        stages = tuple(factory.wiring(pinned, original.outputs(probe), words))
+        languages = (*spec.languages, *added)
+        model = Model(replace(spec, languages=languages, stages=stages), original.host)
     except ValueError as error:
         raise EdgelidError(
             f"That model cannot be adapted: {error}. Rename it in the recipe."

@@ -28,8 +28,12 @@ def read_site_clips(path: Path, languages: Collection[str]) -> list[Clip]:
     for clip in dict.fromkeys(read_clips(path)):
         if clip.language != NO_SPEECH:
             by_class[clip.language].append(clip)
-    if unknown := sorted(set(by_class) - {*languages, OTHER}):
-        raise EdgelidError(f"The model does not know {unknown[0]!r}. Label those clips `other`.")
+    added, missing = set(by_class) - {*languages, OTHER}, set(languages) - set(by_class)
+    if added and missing:
+        raise EdgelidError(
+            f"Adding {min(added)!r} needs clips in {min(missing)!r} too, to tell them apart. "
+            "Add some, or label the new clips `other`."
+        )
     for clips in by_class.values():
         random.Random(0).shuffle(clips)
     ranked = [(rank, clip) for clips in by_class.values() for rank, clip in enumerate(clips)]

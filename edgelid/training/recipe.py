@@ -73,7 +73,8 @@ class Recipe(ModelSpec, frozen=True, kw_only=True):
 
     def model_spec(self) -> ModelSpec:
         stages = tuple(
-            StageSpec(s.name, s.kind, s.plugin, s.inputs, s.settings) for s in self.stages
+            StageSpec(s.name, s.kind, s.plugin, s.inputs, s.settings, s.languages)
+            for s in self.stages
         )
         fields = {name: getattr(self, name) for name in ModelSpec.__struct_fields__}
         return ModelSpec(**fields | {"stages": stages})

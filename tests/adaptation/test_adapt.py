@@ -55,6 +55,20 @@ def test_without_enough_other_clips_that_class_keeps_its_probability(
     assert engines[1].identify(np.zeros(RATE_HZ), RATE_HZ).status == "no_speech"
 
 
+@pytest.mark.parametrize("other_clips", [0, 30])
+def test_it_adds_a_language_and_keeps_the_rest(adapt, site, say, out, other_clips):
+    result = adapt(site(es=("es", 30), en=("en", 30), FRA=("fr", 30), other=("de", other_clips)))
+    before, after = before_and_after(result, "Error in fr")
+    assert before == 100 and after < 5
+    for language in ("fr", "es", "en"):
+        assert share_answered(out, say, language, language) > 0.8
+    assert share_answered(out, say, "de", "fr") < 0.15
+    assert share_answered(out, say, "de", "other_language") > 0.5
+    decision = Engine.load(out, explain=True).identify(say("fr"), RATE_HZ)
+    assert list(decision.probabilities) == ["es", "en", "fr", "other"]
+    assert list(decision.explanation["scores"]["thirds.own"]) == ["es", "en"]
+
+
 def test_a_few_lopsided_clips_leave_a_good_model_good(adapt, site, say, out):
     assert adapt(site(es=("es", 5), en=("en", 60))).returncode == 0
     for manner, answer in (("es", "es"), ("en", "en"), ("de", "other_language")):
@@ -90,6 +104,7 @@ def test_bad_and_silent_clips_are_named_and_left_out(adapt, site, out):
 @pytest.mark.parametrize(
     ("folders", "cause"),
     [
+        ({"en": ("en", 9), "fr": ("fr", 9)}, "needs clips in 'es' too"),
         ({"es": ("es", 9)}, "in each of two"),
         ({"es": ("es", 9), "en": ("en", 3)}, "'en' has too few clips: 3"),
     ],
