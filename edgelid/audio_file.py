@@ -19,7 +19,24 @@ from edgelid.errors import EdgelidError, suggest
 
 STDIN = Path("-")
 AUDIO_SUFFIXES = frozenset(
-    [".aac", ".aif", ".aiff", ".au", ".caf", ".flac", ".m4a", ".mp3", ".oga", ".ogg", ".opus", ".rf64", ".sph", ".w64", ".wav", ".wma"]
+    [
+        ".aac",
+        ".aif",
+        ".aiff",
+        ".au",
+        ".caf",
+        ".flac",
+        ".m4a",
+        ".mp3",
+        ".oga",
+        ".ogg",
+        ".opus",
+        ".rf64",
+        ".sph",
+        ".w64",
+        ".wav",
+        ".wma",
+    ]
 )
 RAW_ENCODINGS = {
     "alaw": "ALAW",

@@ -47,7 +47,9 @@ class FileJob:
 
 def identify_files(job: FileJob, paths: Sequence[Path]) -> Iterator[tuple[Path, Outcome]]:
     """Each file's outcomes, in the order given, with folders searched for audio."""
-    files = [file for path in paths for file in (path.is_dir() and find_audio_files(path)) or [path]]
+    files = [
+        file for path in paths for file in (path.is_dir() and find_audio_files(path)) or [path]
+    ]
     if len(files) < parallel.MIN_ITEMS or STDIN in files:
         # One at a time, so that a long recording's lines appear as they are found.
         yield from ((file, outcome) for file in files for outcome in job.outcomes(file))

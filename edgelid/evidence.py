@@ -25,6 +25,7 @@ class Emissions:
     log_scores: Floats
     """Shaped (frames, columns). The topology says which columns make up a phone."""
     frame_s: float
+    """The mean length of a frame."""
     topology: Topology
     speech_s: float
     """How much speech the acoustic model heard."""

@@ -17,7 +17,7 @@ from edgelid.cli.reporting import print_error
 from edgelid.cli.train import train
 from edgelid.errors import EdgelidError
 
-_TRAINING_PACKAGES = {
+_EXTRA_OF_PACKAGE = {
     "matplotlib": "report",
     "onnx": "fit",
     "phonemizer": "fit",
@@ -51,7 +51,7 @@ def main() -> None:
     except EdgelidError as error:
         print_error(error)
     except ModuleNotFoundError as error:
-        if not (extra := _TRAINING_PACKAGES.get(str(error.name).partition(".")[0])):
+        if not (extra := _EXTRA_OF_PACKAGE.get(str(error.name).partition(".")[0])):
             raise
         print_error(f"This needs {error.name}. In the checkout, run: pip install '.[{extra}]'")
     except OSError as error:

@@ -95,21 +95,29 @@ class Viterbi:
 
     def trace_back(self, rows: list[Floats], end: int) -> BestPath:
         # Finding the best arc again along one path is cheaper than recording it for all states.
-        graph, frame = self.graph, len(rows) - 1
+        frame, emitting = len(rows) - 1, len(self._columns)
         state = self._beam.survivor(rows[-1], end) if self._beam else end
         score = float(rows[-1][state])
         states, labels = [], []
         while frame > 0 and score > -np.inf:
-            if state < len(self._columns):
+            if state < emitting:
                 states.append(state)
                 frame -= 1
-            arcs = slice(self._first_arcs[state], self._first_arcs[state + 1])
-            sources = graph.sources[arcs]
-            source = sources.item((rows[frame].take(sources) + graph.weights[arcs]).argmax())
-            if source != state and (label := graph.labels.item(state)) != NO_LABEL:
+            source = self._best_source(state, rows[frame])
+            if source != state and (label := self.graph.labels.item(state)) != NO_LABEL:
                 labels.append(label)
             state = source
         return BestPath(score, states[::-1], labels[::-1])
+
+    def _best_source(self, state: int, scores: Floats) -> int:
+        sources, weights = self.graph.sources, self.graph.weights
+        first, stop = self._first_arcs.item(state), self._first_arcs.item(state + 1)
+        if stop - first > len(_CHAIN_OFFSETS):
+            candidates = scores.take(sources[first:stop]) + weights[first:stop]
+            return sources.item(first + candidates.argmax())
+        # For so few arcs, plain Python is faster than numpy.
+        few = [scores.item(sources.item(arc)) + weights.item(arc) for arc in range(first, stop)]
+        return sources.item(first + few.index(max(few)))
 
 
 class Search:
