@@ -61,6 +61,11 @@ class Stream:
         self._rate_hz = model.spec.rate_hz
         self._open: _Transmission | None = None
 
+    @property
+    def is_idle(self) -> bool:
+        """Whether no transmission is open."""
+        return self._open is None
+
     def feed(self, samples: ArrayLike, carrier: bool | None = None) -> list[Decision]:
         """Take the next samples. `carrier` is the radio's squelch or PTT, if that is known."""
         pieces = self._finder.feed(samples, carrier)

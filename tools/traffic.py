@@ -27,6 +27,10 @@ class Transmission:
     speech_end_s: float
     carrier_end_s: float
 
+    def gap_and_carrier(self) -> tuple[Samples, Samples]:
+        length = round((self.carrier_end_s - self.carrier_start_s) * RATE_HZ)
+        return self.samples[:-length], self.samples[-length:]
+
 
 def load_speech(paths: Sequence[Path] = ()) -> list[Samples]:
     """By default, the tests' sentences."""
@@ -95,7 +99,7 @@ class Traffic:
 
     def _noise(self, length: int, level: float) -> Samples:
         start = self._rng.integers(len(self._hiss))
-        return level * np.resize(np.roll(self._hiss, start), length)
+        return level * self._hiss.take(np.arange(start, start + length), mode="wrap")
 
 
 def _without_pauses(samples: Samples) -> Samples:

@@ -1,5 +1,6 @@
 import os
 import signal
+import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -36,4 +37,5 @@ def listen(options: SiteOptions, realtime: bool) -> None:
 
 def _log(fault: "Fault") -> None:
     with suppress(OSError):  # standard error may be on the very disk that is full
-        print_error(f"{fault.component}: {fault.message}")
+        # Not click.echo, which would write past the terminal sink and into its meters.
+        print(f"edgelid: {fault.component}: {fault.message}", file=sys.stderr, flush=True)

@@ -1,6 +1,5 @@
 """One radio channel: its stream, its transmissions' numbers and its health."""
 
-import math
 import time
 from collections import deque
 from collections.abc import Iterator
@@ -8,18 +7,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from edgelid.audio import Audio
+from edgelid.audio import Audio, Samples
 from edgelid.decision import Decision, Status
 from edgelid.live.config import ChannelConfig
 from edgelid.live.endpoints import Chunk
 from edgelid.live.events import ChannelHealth, Level, Report
 from edgelid.live.faults import Faults, describe
+from edgelid.live.meter import SILENCE_DBFS, Meter
 from edgelid.model import Model
 from edgelid.policy import Policy
 from edgelid.stream import Stream
 
 DEAF_AFTER_S = 2.0
-SILENCE_DBFS = -120.0
+# Between transmissions, audio is taken in batches: too short to delay a decision, and cheaper.
+_IDLE_BATCH_S = 0.23
 
 
 @dataclass(frozen=True)
@@ -44,30 +45,80 @@ class Channel:
         self._clips: deque[Audio] = deque()
         self._provisional: Report | None = None
         self._last_final: Report | None = None
-        self._power = self._flat_s = 0.0
+        self._held: list[Samples] = []
+        self._meter = Meter()
         self._is_hearing = False
         self._fed_at_s = self._spoke_at_s = time.monotonic()
 
     def feed(self, chunk: Chunk) -> list[Report]:
         audio = chunk.audio
         reports = self.finish() if audio.rate_hz != self._rate_hz else []
+        self._rate_hz = audio.rate_hz
         if chunk.loss:
             self._count("audio", f"Audio was lost: {chunk.loss}.")
-        try:
-            self._stream = self._stream or self._new_stream(audio.rate_hz)
-            reports += map(self._report, self._stream.feed(audio.samples, chunk.carrier))
-            self._measure(chunk)
-        except Exception as error:
-            self._on_error(error)
-            reports += self.finish()
         if len(audio.samples):
-            self._clock_s += audio.duration_s
             self._fed_at_s, self._is_hearing = time.monotonic(), True
-        return reports
+        self._meter.add(chunk)
+        if chunk.carrier is not None:
+            return reports + self._release() + self._listen(audio.samples, chunk.carrier)
+        self._held.append(audio.samples)
+        is_idle = self._stream is None or self._stream.is_idle
+        if is_idle and sum(map(len, self._held)) < _IDLE_BATCH_S * audio.rate_hz:
+            return reports
+        return reports + self._release()
 
     def finish(self) -> list[Report]:
         """End any open transmission, since no more of it will come."""
-        stream, self._stream, self._is_hearing = self._stream, None, False
+        self._is_hearing = False
+        return self._release() + self._close_stream()
+
+    def check_hearing(self, now_s: float) -> list[Report]:
+        """Report or clear deafness. For live channels only."""
+        config = self._config
+        is_starved = now_s - self._fed_at_s > DEAF_AFTER_S
+        reports = self.finish() if is_starved else []
+        if is_starved:
+            cause = "no audio arrives. Check the source."
+        elif config.max_flat_s and self._meter.flat_s > config.max_flat_s:
+            cause = "only digital silence arrives. Unmute the input."
+        elif 0 < config.max_quiet_s < now_s - self._spoke_at_s:
+            cause = f"no transmission for {config.max_quiet_s:g} s. Check the radio and its cable."
+        else:
+            if self._is_hearing:
+                self._shared.faults.clear(f"channel {self.name}")
+            return reports
+        self._shared.faults.report(f"channel {self.name}", f"Deaf: {cause}")
+        return reports
+
+    def health(self) -> ChannelHealth:
+        is_ok = self._is_hearing and not self._shared.faults.has(f"channel {self.name}")
+        return ChannelHealth(self.name, "ok" if is_ok else "deaf", self._last_final)
+
+    def level(self) -> Level:
+        return Level(self.name, self._meter.dbfs if self._is_hearing else SILENCE_DBFS)
+
+    def _release(self) -> list[Report]:
+        held, self._held = self._held, []
+        return self._listen(np.concatenate(held), None) if held else []
+
+    def _listen(self, samples: Samples, carrier: bool | None) -> list[Report]:
+        try:
+            self._stream = self._stream or self._new_stream()
+            return [self._report(decision) for decision in self._stream.feed(samples, carrier)]
+        except Exception as error:
+            self._on_error(error)
+            return self._close_stream()
+        finally:
+            self._clock_s += len(samples) / max(self._rate_hz, 1)
+
+    def _new_stream(self) -> Stream:
+        self._stream_began_s = self._clock_s
+        on_audio = self._clips.append if self._shared.keep_audio else None
+        model, rate_hz = self._shared.model, self._rate_hz
+        return Stream(model, self._policy, rate_hz, on_audio=on_audio, on_error=self._on_error)
+
+    def _close_stream(self) -> list[Report]:
+        stream, self._stream = self._stream, None
         try:
             return [self._report(decision) for decision in stream.close()] if stream else []
         except Exception as error:
@@ -78,45 +129,6 @@ class Channel:
             start_s = self._provisional.decision.start_s - self._stream_began_s
             end_s = self._clock_s - self._stream_began_s
             return [self._report(Decision(start_s, end_s, True, Status.UNCERTAIN))]
-
-    def check_hearing(self) -> list[Report]:
-        """Report or clear deafness. For live channels only."""
-        now_s, config = time.monotonic(), self._config
-        is_starved = now_s - self._fed_at_s > DEAF_AFTER_S
-        reports = self.finish() if is_starved else []
-        if is_starved:
-            cause = "no audio arrives. Check the source."
-        elif config.max_flat_s and self._flat_s > config.max_flat_s:
-            cause = "only digital silence arrives. Unmute the input."
-        elif 0 < config.max_quiet_s < now_s - self._spoke_at_s:
-            cause = f"no transmission for {config.max_quiet_s:g} s. Check the radio and its cable."
-        else:
-            self._shared.faults.clear(f"channel {self.name}")
-            return reports
-        self._shared.faults.report(f"channel {self.name}", f"Deaf: {cause}")
-        return reports
-
-    def health(self) -> ChannelHealth:
-        is_ok = self._is_hearing and not self._shared.faults.has(f"channel {self.name}")
-        return ChannelHealth(self.name, "ok" if is_ok else "deaf", self._last_final)
-
-    def level(self) -> Level:
-        power = self._power if self._is_hearing else 0.0
-        return Level(self.name, 10 * math.log10(power + 10 ** (SILENCE_DBFS / 10)))
-
-    def _new_stream(self, rate_hz: int) -> Stream:
-        self._rate_hz, self._stream_began_s = rate_hz, self._clock_s
-        on_audio = self._clips.append if self._shared.keep_audio else None
-        model = self._shared.model
-        return Stream(model, self._policy, rate_hz, on_audio=on_audio, on_error=self._on_error)
-
-    def _measure(self, chunk: Chunk) -> None:
-        if len(samples := chunk.audio.samples):
-            moving = samples - samples[0]  # a stuck converter repeats one value, not always 0
-            is_flat = not moving.any()
-            self._power = 0.0 if is_flat else float(np.dot(samples, samples)) / len(samples)
-            is_suspect = is_flat and chunk.carrier is None
-            self._flat_s = self._flat_s + chunk.audio.duration_s if is_suspect else 0.0
 
     def _report(self, decision: Decision) -> Report:
         began_s, earlier = self._stream_began_s, self._provisional

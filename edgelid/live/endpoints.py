@@ -12,6 +12,7 @@ from edgelid.plugin import Plugin
 @dataclass(frozen=True)
 class Chunk:
     audio: Audio
+    """The source must not change its samples afterwards."""
     channel: int = 1
     """Which of the source's channels, counted from 1."""
     carrier: bool | None = None

@@ -31,7 +31,7 @@ class EngineWorker(Worker):
         self._faults = faults
         self._channels = [each for source in sources for each in source.channels.values()]
         self._can_wait = all(worker.source.finite or not worker.source.live for worker in sources)
-        self._lag_s = 0.0
+        self._lag_s = self._last_arrival_s = 0.0
         self.has_finished = False
 
     def run(self) -> None:
@@ -67,18 +67,19 @@ class EngineWorker(Worker):
             for channel in worker.channels.values():
                 self._send_reports(self.watched(channel.finish))
             return
-        self._lag_s = time.monotonic() - arrival.at_s
+        self._lag_s, self._last_arrival_s = time.monotonic() - arrival.at_s, arrival.at_s
         self._send_reports(self.watched(worker.channels[chunk.channel].feed, chunk))
         worker.done_with(chunk)
 
     def _check_hearing(self) -> None:
         live = [worker for worker in self._sources if worker.source.live]
+        # Audio that is still in the queue has arrived, so judge as of the last that was taken.
+        as_of_s = time.monotonic() if self._arrivals.empty() else self._last_arrival_s
         if live and self._lag_s > _MAX_LAG_S:
             self._faults.count("cpu", "The engine is behind and may lose audio. Free some CPU.")
-        elif self._arrivals.empty() or self._lag_s < _CHECK_S:
-            for worker in live:
-                for channel in worker.channels.values():
-                    self._send_reports(self.watched(channel.check_hearing))
+        for worker in live:
+            for channel in worker.channels.values():
+                self._send_reports(self.watched(channel.check_hearing, as_of_s))
 
     def _send_heartbeat(self) -> None:
         self._send(Heartbeat(tuple(channel.health() for channel in self._channels), dropped=0))

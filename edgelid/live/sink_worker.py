@@ -13,6 +13,7 @@ from edgelid.live.worker import EndpointWorker
 PATIENCE_S = 5.0
 """How long a file or a shutdown waits for a sink that is down."""
 _POLL_S = 0.09
+_IDLE_S = 5.0
 _MAX_CRASHES_ON_ONE_EVENT = 3
 
 
@@ -54,8 +55,9 @@ class SinkWorker(EndpointWorker):
         self.watched(self.sink.send, self._hello)
         if self._down_since_s is not None:
             self._recover()
+        wait_s = _POLL_S if type(self.sink).poll is not Sink.poll else _IDLE_S
         while not self.outbox.is_finished and not self.stopping.is_set():
-            event = self.outbox.take(_POLL_S, late_before_s=self._recovered_at_s)
+            event = self.outbox.take(wait_s, late_before_s=self._recovered_at_s)
             if isinstance(event, Report | Fault):
                 self._send_until_taken(event)
             elif event is not None:

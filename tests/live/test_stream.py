@@ -6,6 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from edgelid.audio import Audio
+from edgelid.live.channel import Channel, Shared
+from edgelid.live.config import ChannelConfig
+from edgelid.live.endpoints import Chunk
+from edgelid.live.faults import Faults
+from edgelid.policy import Policy
 from edgelid.stream import MAX_TRANSMISSION_S
 from tools.traffic import RATE_HZ, RECEIVERS, Traffic, load_speech
 
@@ -36,16 +41,21 @@ def test_chunking_changes_no_decision(engine, receiver, rate_hz, carrier, count,
     assert decisions(engine, np.split(samples, cuts), rate_hz, carrier) == whole
 
 
-@pytest.mark.parametrize("rate_hz", [8000, 16000, 48000])
-def test_decisions_come_in_time(engine, rate_hz):
+@pytest.mark.parametrize(
+    ("receiver", "rate_hz"),
+    [("squelch", 48000), ("squelch-and-line-noise", 16000), ("open-am", 8000)],
+)
+def test_decisions_come_in_time(engine, receiver, rate_hz):
     """In audio time, with the microphone's 80 ms blocks. 20 ms is left for the model."""
-    sent, samples = traffic_audio("squelch", 7)
+    sent, samples = traffic_audio(receiver, 7)
     samples = Audio(samples, RATE_HZ).resampled(rate_hz).samples
-    stream, block = engine.stream(rate_hz), rate_hz * 80 // 1000
+    shared = Shared(engine.model, Faults(print), itertools.count(1), keep_audio=False)
+    channel = Channel(ChannelConfig("a"), Policy.for_model(engine.model.spec, None, None), shared)
+    block = rate_hz * 80 // 1000
     given_at = [
-        (decision.final, (start + block) / rate_hz)
+        (report.decision.final, (start + block) / rate_hz)
         for start in range(0, len(samples), block)
-        for decision in stream.feed(samples[start : start + block])
+        for report in channel.feed(Chunk(Audio(samples[start : start + block], rate_hz)))
     ]
     for each in sent[:-1]:
         own = [

@@ -13,11 +13,13 @@ from edgelid_plugins.segmenters.squelch import ASKED_AT_FRAMES, SquelchDetector
 from edgelid_plugins.segmenters.steadiness import Steadiness
 
 _FLOOR_CREEP_DB = 0.1  # a frame
+_FAINT_SHARE = 0.6  # of the rise: too little to open a transmission, but not a pause
 # Noise stays within these, and speech soon leaves them.
 _STEADY_LEVEL_DB, _STEADY_TILT_DB = 4.0, 6.5
 # What a sound that has held still for this many frames may be:
 _NEW_COLOUR_FRAMES = 3
 _SYLLABLE_FRAMES = 5
+_NOISE_FRAMES = 16
 _BACKGROUND_FRAMES = 22
 
 _MIN_MOVING_FRAMES = 8  # a click, a squelch tail or a step in level moves for fewer
@@ -59,6 +61,7 @@ class EnergySegmenter(api.Segmenter):
         self._level, self._tilt = Steadiness(_STEADY_LEVEL_DB), Steadiness(_STEADY_TILT_DB)
         self._floor_db = math.inf
         self._was_loud = self._has_found_any = False
+        self._faint_frames = 0
         self._now = self._heard_at = self._earliest_start = 0
         self._squelched_at = self._learnt_at = -_MEMORY_FRAMES
         self._open: _Transmission | None = None
@@ -74,8 +77,8 @@ class EnergySegmenter(api.Segmenter):
                 pieces += self._end(self._now - level.frames)
                 self._squelched_at = self._now
             is_squelched = self._now - level.frames < self._squelched_at
-            if is_squelched or level.frames >= _BACKGROUND_FRAMES <= self._tilt.frames:
-                self._follow_background()
+            if is_squelched or level.frames >= _NOISE_FRAMES <= self._tilt.frames:
+                self._follow_steady_sound(is_squelched)
         keep_from = self._now - _MEMORY_FRAMES
         if transmission := self._open:
             if transmission.is_speech and transmission.active_until > transmission.sent_until:
@@ -100,11 +103,13 @@ class EnergySegmenter(api.Segmenter):
         has_fallen = self._level.follow(level_db) < 0
         self._tilt.follow(tilt_db)
         self._floor_db = min(self._floor_db + _FLOOR_CREEP_DB, level_db)
-        is_loud = level_db > self._floor_db + self.settings.rise_db
+        rise = (level_db - self._floor_db) / self.settings.rise_db
+        is_loud = rise > 1
+        self._faint_frames = self._faint_frames + 1 if rise > _FAINT_SHARE else 0
         stays_loud, self._was_loud = is_loud and self._was_loud, is_loud
         # Speech that a radio has squeezed to one level still changes its colour.
         changes_colour = self._tilt.frames <= _NEW_COLOUR_FRAMES < self._level.frames
-        if changes_colour or stays_loud:
+        if changes_colour or stays_loud or self._faint_frames > 2:
             self._heard_at = self._now
         if changes_colour or (stays_loud and self._level.frames <= _SYLLABLE_FRAMES):
             self._open = self._open or self._begin()
@@ -113,17 +118,18 @@ class EnergySegmenter(api.Segmenter):
         if self._open and (has_fallen or changes_colour):
             self._open.has_turned = True
 
-    def _follow_background(self) -> None:
-        self._floor_db = self._level.low_db
-        if self._open and self._open.is_speech:
-            return
-        self._open = None
-        self._earliest_start = max(self._earliest_start, self._now - _MARGIN_FRAMES)
-        if self._now - self._learnt_at > min(self._level.frames, _MEMORY_FRAMES):
+    def _follow_steady_sound(self, is_squelched: bool) -> None:
+        frames, is_idle = self._level.frames, not (self._open and self._open.is_speech)
+        if is_idle and self._now - self._learnt_at > min(frames, _MEMORY_FRAMES):
             self._learnt_at = self._now
             self._squelch.learn_background(
                 self._buffer.frames(self._now - _MARGIN_FRAMES, self._now)
             )
+        if is_squelched or min(frames, self._tilt.frames) >= _BACKGROUND_FRAMES:
+            self._floor_db = self._level.low_db
+            if is_idle:
+                self._open = None
+                self._earliest_start = max(self._earliest_start, self._now - _MARGIN_FRAMES)
 
     def _has_squelch_closed(self) -> bool:
         if not (self._open and self._open.is_speech):

@@ -21,6 +21,7 @@ _MAX_CARRIER_SNR_DB = 45  # audio cleaner than this has no carrier hiss to lose
 _COMPRESSED_SNR_DB = 28  # no clean speech keeps to so narrow a range
 _HISS_SPREAD_DB = 3
 _SAME_NOISE_DB = 3.5
+_MAX_HISS_SLOPE_DB = 14
 _BANDS = 8
 
 
@@ -32,6 +33,8 @@ class SquelchDetector:
     def learn_background(self, frames: Floats) -> None:
         """Note a steady sound heard between transmissions."""
         spectrum = _spectrum_db(frames)
+        if np.median(spectrum) < spectrum.max() - _MAX_HISS_SLOPE_DB:
+            return  # a held vowel, or a tone
         others = [known for known in self._backgrounds if not _is_same_noise(spectrum, known)]
         self._backgrounds = [*others[-2:], spectrum]
 

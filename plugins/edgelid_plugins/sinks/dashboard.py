@@ -49,21 +49,21 @@ class Dashboard:
                 self._rows[event.channel].decision = event.decision
             case api.Fault() if row := self._rows.get(event.component.removeprefix("channel ")):
                 row.is_deaf = not event.cleared
+        if time.monotonic() - self._drawn_at_s > _REDRAW_S:
+            self._draw()
 
     def print(self, line: str, decision: api.Decision) -> None:
         self._live.console.print(Text(line, self._colours.get(decision.language or "", "dim")))
 
-    def draw(self) -> None:
-        if time.monotonic() - self._drawn_at_s < _REDRAW_S:
-            return
+    def close(self) -> None:
+        self._live.stop()
+
+    def _draw(self) -> None:
         self._drawn_at_s = time.monotonic()
         table = Table.grid(padding=(0, 2))
         for name, row in self._rows.items():
             table.add_row(Text(name, "bold"), _meter(row.dbfs), self._verdict(row))
         self._live.update(table, refresh=True)
-
-    def close(self) -> None:
-        self._live.stop()
 
     def _verdict(self, row: _Row) -> Text:
         if row.is_deaf:

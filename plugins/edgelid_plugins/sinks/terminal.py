@@ -34,10 +34,6 @@ class TerminalSink(api.Sink):
             else:
                 print(self._line(event), flush=True)
 
-    def poll(self) -> None:
-        if self._dashboard:
-            self._dashboard.draw()
-
     def close(self) -> None:
         if self._dashboard:
             self._dashboard.close()

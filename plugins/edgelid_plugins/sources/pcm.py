@@ -2,6 +2,7 @@
 
 import io
 
+import numpy as np
 import soundfile
 
 from edgelid import api
@@ -11,6 +12,8 @@ SAMPLE_BYTES = {"alaw": 1, "mulaw": 1, "u8": 1, "s16le": 2, "s24le": 3, "s32le":
 
 def decode(data: bytes, raw: api.RawFormat) -> api.Samples:
     """Shaped (frames, channels)."""
+    if raw.encoding == "s16le":  # the usual one, and libsndfile takes long to set up
+        return (np.frombuffer(data, "<i2") * np.float32(2**-15)).reshape(-1, raw.channels)
     return soundfile.read(
         io.BytesIO(data),
         dtype="float32",

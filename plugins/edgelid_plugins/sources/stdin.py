@@ -56,6 +56,6 @@ class StdinSource(api.Source):
                 frames, pending = pcm.decode(pending[:whole], self._raw), pending[whole:]
                 is_empty = False
                 for number, samples in enumerate(frames.T, 1):
-                    yield api.Chunk(api.Audio(api.to_mono(samples), self._raw.rate_hz), number)
+                    yield api.Chunk(api.Audio(samples, self._raw.rate_hz), number)
         if is_empty:
             raise api.EdgelidError("Standard input held no audio. Check the command that feeds it.")
