@@ -9,15 +9,10 @@ from typing import Any, NamedTuple
 
 from edgelid.errors import EdgelidError
 from edgelid.languages import language_code
-from edgelid.text_file import read_text
-
-Phones = tuple[str, ...]
+from edgelid.training.lexicon_file import Phones, normalised, read_lexicon_file
 
 _ESPEAK_VOICES = {"en": "en-us", "fr": "fr-fr", "zh": "cmn"}
 _WORD = re.compile(r"(?:\b([a-z]{2,3}):)?(\w+(?:['’-]\w+)*)")
-_COMMENT = re.compile(r"^(;;;|sep=).*|(^|\s)#.*")
-_HEADER = re.compile(r"words? (phones|phonemes|pronunciations?)", re.IGNORECASE)
-_VARIANT_NUMBER = re.compile(r"\(\d+\)$")
 # espeak-ng's rarer symbols, as the phones that they are heard as through a radio.
 _FOLDED_PHONES = {
     phone: tuple(heard.split())
@@ -48,7 +43,7 @@ class Lexicon:
     def __init__(self, files: Mapping[str, str] | None = None, folder: Path = Path()) -> None:
         """`files` are by language, and relative to `folder`."""
         self._listed = {
-            language_code(language): _read_entries(folder / file)
+            language_code(language): read_lexicon_file(folder / file)
             for language, file in (files or {}).items()
         }
         self._missing: set[Word] = set()
@@ -56,7 +51,7 @@ class Lexicon:
     def pronunciations(self, word: Word) -> list[Phones]:
         """The usual one first. Empty if the word is missing."""
         if word.language in self._listed:
-            found = self._listed[word.language].get(_normalised(word.spelling), [])
+            found = self._listed[word.language].get(normalised(word.spelling), [])
         else:
             # espeak-ng never fills in for a file: their phones may be named differently.
             found = list(filter(None, [_espeak_phones(word.spelling, word.language)]))
@@ -78,25 +73,6 @@ class Lexicon:
                 f"left out what the {language!r} lexicon lacks: {', '.join(names)}. "
                 "Add these words to a lexicon file."
             )
-
-
-def _normalised(spelling: str) -> str:
-    return unicodedata.normalize("NFC", spelling).lower().replace("’", "'")
-
-
-def _read_entries(path: Path) -> dict[str, list[Phones]]:
-    """A word and its phones on each line, as in CMUdict, Kaldi, or two spreadsheet columns."""
-    entries: dict[str, list[Phones]] = {}
-    for number, line in enumerate(read_text(path).lstrip("\ufeff").splitlines(), 1):
-        cells = re.findall(r'[^\s,;|"]+', unicodedata.normalize("NFC", _COMMENT.sub("", line)))
-        if len(cells) == 1:
-            raise EdgelidError(f"{path}, line {number}: {cells[0]!r} has no phones. Add them.")
-        if cells and not _HEADER.fullmatch(" ".join(cells)):
-            spelling = _normalised(_VARIANT_NUMBER.sub("", cells[0]))
-            entries.setdefault(spelling, []).append(tuple(cells[1:]))
-    if not entries:
-        raise EdgelidError(f"{path} lists no words. Write a word and its phones on each line.")
-    return entries
 
 
 @functools.cache

@@ -11,7 +11,7 @@ from edgelid_plugins.recognizers.neural.recognizer import NeuralRecognizer
 class ReusedNeural(NeuralRecognizer):
     """Copies a trained `neural` stage out of another model."""
 
-    class Settings(api.Settings):  # type: ignore[override]
+    class Settings(api.Settings):
         model: str = "es-en"
         """A shipped model's name, or the path of a bundle's `model.toml`."""
         stage: str = "encoder"

@@ -7,9 +7,11 @@ from tests import needs
 CLEAN = "señal s e J a l\ndon't d o n t\nvía b i a\nvía v i a\n"
 CMUDICT = ";;; notes\nSEÑAL  s e J a l\nDON’T  d o n t # rare\nVÍA  b i a\nVÍA(2)  v i a\n"
 EXCEL = 'Word;Phones\r\nseñal;s e J a l\r\n;\r\ndon\'t;"d o n t"\r\nvía;b i a\r\nvía;v i a'
+COLUMNS = "note,phones,word\n,s e J a l,señal\nnew,d o n t,don't\n,b i a,vía\n,v i a,vía"
 SAVED = {
     "cmudict": CMUDICT.encode(),
     "excel": EXCEL.encode("cp1252"),
+    "columns": COLUMNS.encode(),
     "utf-16": CLEAN.replace(" ", "\t").encode("utf-16"),
     "decomposed": CLEAN.replace("ñ", "n\u0303").encode("utf-8-sig"),
 }

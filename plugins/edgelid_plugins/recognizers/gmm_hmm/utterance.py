@@ -42,7 +42,7 @@ class Utterance:
 
 def transcribed_features(
     data: api.TrainingSet, languages: Sequence[str], lexicon: api.Lexicon
-) -> list[tuple[api.Floats, Pronunciations]]:
+) -> Sequence[tuple[api.Floats, Pronunciations]]:
     """The examples in `languages` that can be aligned. The others are reported by name."""
     transcripts = {
         clip: [lexicon.pronunciations(word) for word in api.words_of(clip.text, clip.language)]
