@@ -178,7 +178,7 @@ def compare_with_files() -> None:
         engine.identify(clip.samples, RATE_HZ)
         file_s += (middle_s := time.process_time()) - start_s
         stream = engine.stream(RATE_HZ)
-        for block in np.array_split(clip.samples, clip.duration_s // _BLOCK_S):
+        for block in np.array_split(clip.samples, round(clip.duration_s / _BLOCK_S)):
             stream.feed(block)
         stream.close()
         live_s += time.process_time() - middle_s

@@ -69,7 +69,7 @@ def _logged_finals(folder: Path) -> tuple[list[int], Counter[str]]:
 @click.command(help=__doc__)
 @click.option("--hours", default=24.0, show_default=True)
 @click.option("--channels", default=8, show_default=True)
-@click.option("--mean-gap-s", default=60.0, show_default=True, help="Between transmissions.")
+@click.option("--mean-gap-s", default=120.0, show_default=True, help="Between transmissions.")
 def soak(hours: float, channels: int, mean_gap_s: float) -> None:
     airwaves = Airwaves(channels, hours * 3600, mean_gap_s)
     faults: list[api.Fault] = []

@@ -24,6 +24,7 @@ class Transmission:
     samples: Samples
     carrier_start_s: float
     speech_start_s: float
+    first_pause_s: float
     speech_end_s: float
     carrier_end_s: float
 
@@ -64,13 +65,16 @@ class Traffic:
                 hiss_level = rng.uniform(0.005, 0.02)
             gap = self.idle(0.4 + gap_s)
             lead, trail = (round(rng.uniform(0.02, most) * RATE_HZ) for most in (0.5, 0.3))
-            speech = self._utterance() * hiss_level * 10 ** (rng.uniform(10, 25) / 20)
+            first = self._phrase()
+            speech = self._maybe_continued(first) * hiss_level * 10 ** (rng.uniform(10, 25) / 20)
             carrier = np.pad(speech, (lead, trail))
             carrier += self._noise(len(carrier), hiss_level)
             if self._receiver != "open-am" and rng.random() < 0.5:
                 tail = self._noise(round(rng.uniform(0.03, 0.15) * RATE_HZ), hiss_level * 8)
                 carrier = np.concatenate([carrier, tail])
-            marks = len(gap) + np.array([0, lead, lead + len(speech), len(carrier)])
+            marks = len(gap) + np.array(
+                [0, lead, lead + len(first), lead + len(speech), len(carrier)]
+            )
             samples = np.concatenate([gap, carrier]).clip(-1, 1).astype(np.float32)
             yield Transmission(samples, *(position_s + marks / RATE_HZ).tolist())
             position_s += len(samples) / RATE_HZ
@@ -84,15 +88,15 @@ class Traffic:
         }
         return self._noise(round(duration_s * RATE_HZ), levels[self._receiver])
 
-    def _utterance(self) -> Samples:
-        first, second = self._phrase(), self._phrase()
+    def _maybe_continued(self, first: Samples) -> Samples:
+        second = self._phrase()
         if self._rng.random() < 0.4:
             return first
         pause_s = min(self._rng.uniform(0.1, 1.0), 0.8)
         return np.concatenate([first, np.zeros(round(pause_s * RATE_HZ), np.float32), second])
 
     def _phrase(self) -> Samples:
-        clip = self._speech[self._rng.integers(len(self._speech))]
+        clip = self._speech[int(self._rng.integers(len(self._speech)))]
         length = min(round(self._rng.uniform(0.7, 4.5) * RATE_HZ), len(clip))
         phrase = clip[self._rng.integers(len(clip) - length + 1) :][:length]
         return phrase / phrase.std()

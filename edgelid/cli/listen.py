@@ -26,13 +26,16 @@ def listen(options: SiteOptions, realtime: bool) -> None:
     listener = Listener(site, _log, is_service=options.config is not None)
     for stop_signal in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop_signal, lambda *_: listener.stop())
+    # A normal exit would wait for any lock that a stuck thread holds.
     try:
         listener.run()
     except EdgelidError as error:
         if not listener.is_stuck:
             raise
         print_error(error)
-        os._exit(1)  # a normal exit would wait for locks that the stuck thread holds
+        os._exit(1)
+    if listener.is_stuck:
+        os._exit(0)
 
 
 def _log(fault: "Fault") -> None:

@@ -64,7 +64,7 @@ def test_decisions_come_in_time(engine, receiver, rate_hz):
             if each.carrier_start_s < at_s < each.carrier_end_s + 0.33
         ]
         assert [final for final, _ in own] == [False] * (len(own) - 1) + [True]
-        if each.speech_end_s - each.speech_start_s > 1:
+        if each.first_pause_s - each.speech_start_s > 1:
             assert own[0][1] < each.speech_start_s + 0.98
 
 

@@ -72,17 +72,17 @@ class EnergySegmenter(api.Segmenter):
             self._now += 1
             self._follow_sound(level_db, tilt_db)
             if self._open and self._now - self._heard_at > self._max_pause_frames:
-                pieces += self._end(self._now)
+                pieces += self._end()
             if level.frames in ASKED_AT_FRAMES and self._has_squelch_closed():
-                pieces += self._end(self._now - level.frames)
+                pieces += self._end()
                 self._squelched_at = self._now
             is_squelched = self._now - level.frames < self._squelched_at
             if is_squelched or level.frames >= _NOISE_FRAMES <= self._tilt.frames:
                 self._follow_steady_sound(is_squelched)
         keep_from = self._now - _MEMORY_FRAMES
         if transmission := self._open:
-            if transmission.is_speech and transmission.active_until > transmission.sent_until:
-                pieces.append(self._send(transmission, transmission.active_until, is_last=False))
+            if transmission.is_speech and len((piece := self._send(transmission, False)).samples):
+                pieces.append(piece)
             keep_from = min(keep_from, transmission.sent_until)
         self._buffer.forget_before(keep_from)
         return pieces
@@ -97,12 +97,14 @@ class EnergySegmenter(api.Segmenter):
         if self._open:
             steady_since = self._now - min(self._level.frames, self._tilt.frames)
             self._open.active_until = max(self._open.active_until, steady_since)
-        return self._end(self._now)
+        return self._end()
 
     def _follow_sound(self, level_db: float, tilt_db: float) -> None:
         has_fallen = self._level.follow(level_db) < 0
         self._tilt.follow(tilt_db)
-        self._floor_db = min(self._floor_db + _FLOOR_CREEP_DB, level_db)
+        self._floor_db += _FLOOR_CREEP_DB
+        if level_db < self._floor_db:
+            self._floor_db = level_db
         rise = (level_db - self._floor_db) / self.settings.rise_db
         is_loud = rise > 1
         self._faint_frames = self._faint_frames + 1 if rise > _FAINT_SHARE else 0
@@ -149,15 +151,16 @@ class EnergySegmenter(api.Segmenter):
     def _begin(self) -> _Transmission:
         return _Transmission(self._now - 1, self._hindsight(), self._now)
 
-    def _end(self, latest: int) -> list[Speech]:
+    def _end(self) -> list[Speech]:
         transmission, self._open = self._open, None
         if not (transmission and transmission.is_speech):
             return []
-        self._has_found_any, active_until = True, transmission.active_until
-        self._earliest_start = max(min(active_until + _MARGIN_FRAMES, latest), active_until)
-        return [self._send(transmission, self._earliest_start, is_last=True)]
+        last = self._send(transmission, is_last=True)
+        self._has_found_any, self._earliest_start = True, transmission.sent_until
+        return [last]
 
-    def _send(self, transmission: _Transmission, until: int, is_last: bool) -> Speech:
-        start, transmission.sent_until = transmission.sent_until, until
-        samples = self._buffer.frames(start, until).ravel()
+    def _send(self, transmission: _Transmission, is_last: bool) -> Speech:
+        start = transmission.sent_until
+        transmission.sent_until = min(transmission.active_until + _MARGIN_FRAMES, self._now)
+        samples = self._buffer.frames(start, transmission.sent_until).ravel()
         return Speech(samples, start * self._buffer.frame_samples, is_last)
