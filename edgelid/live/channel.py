@@ -19,7 +19,8 @@ from edgelid.policy import Policy
 from edgelid.stream import Stream
 
 DEAF_AFTER_S = 2.0
-# Between transmissions, audio is taken in batches: too short to delay a decision, and cheaper.
+# While nothing stirs, audio is taken in batches, which is cheaper.
+_IDLE_AFTER_S = 1.0
 _IDLE_BATCH_S = 0.23
 
 
@@ -62,7 +63,9 @@ class Channel:
         if chunk.carrier is not None:
             return reports + self._release() + self._listen(audio.samples, chunk.carrier)
         self._held.append(audio.samples)
-        is_idle = self._stream is None or self._stream.is_idle
+        is_idle = self._meter.steady_s > _IDLE_AFTER_S and (
+            not self._stream or self._stream.is_idle
+        )
         if is_idle and sum(map(len, self._held)) < _IDLE_BATCH_S * audio.rate_hz:
             return reports
         return reports + self._release()

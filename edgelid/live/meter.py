@@ -13,12 +13,20 @@ SILENCE_DBFS = -120.0
 class Meter:
     def __init__(self) -> None:
         self._latest: Samples = np.zeros(1, np.float32)
+        self._steady_power = 0.0
+        self.steady_s = 0.0
+        """How long the level has stayed within 3 dB."""
         self.flat_s = 0.0
         """How long the input has been digital silence, with no squelch to explain it."""
 
     def add(self, chunk: Chunk) -> None:
         if len(samples := chunk.audio.samples):
             self._latest = samples
+            power = float(np.dot(samples, samples)) / len(samples)
+            if power / 2 <= self._steady_power <= 2 * power:
+                self.steady_s += chunk.audio.duration_s
+            else:
+                self._steady_power, self.steady_s = power, 0.0
             # A stuck converter repeats one value, and not always 0.
             is_flat = chunk.carrier is None and samples[0] == samples[-1] and not np.ptp(samples)
             self.flat_s = self.flat_s + chunk.audio.duration_s if is_flat else 0.0
