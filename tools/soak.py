@@ -51,13 +51,15 @@ class Airwaves(api.Source):
         rng = np.random.default_rng(number)
         traffic = Traffic(self._speech, RECEIVERS[(number - 1) // 2 % len(RECEIVERS)], number, 0.5)
         on, off = (True, False) if number % 2 else (None, None)
-        for transmission in traffic:
-            gap, carrier = transmission.gap_and_carrier()
+        transmissions = iter(traffic)
+        while True:
             for _ in range(round(rng.exponential(self._mean_gap_s))):
                 yield api.Chunk(api.Audio(traffic.idle(1), RATE_HZ), number, off)
+            gap, carrier = next(transmissions).gap_and_carrier()
             yield api.Chunk(api.Audio(gap, RATE_HZ), number, off)
             self.sent[number] += 1
             yield api.Chunk(api.Audio(carrier, RATE_HZ), number, on)
+            del gap, carrier  # the memory measured should be the engine's
 
 
 def _logged_finals(folder: Path) -> tuple[list[int], Counter[str]]:
@@ -87,6 +89,7 @@ def soak(hours: float, channels: int, mean_gap_s: float) -> None:
         is_complete &= abs(finals - sent) <= (0 if number % 2 else 0.02 * sent)
     warm_mb = airwaves.memory_mb[round(_WARM_UP_SHARE * _SAMPLES_OF_MEMORY) :]
     print(f"{hours:g} h on {channels} channels in {time.process_time():.0f} s of CPU")
+    print("MB, over time:", *(f"{mb:.1f}" for mb in airwaves.memory_mb[3::4]))
     print(f"memory after warm-up: {min(warm_mb):.1f} to {max(warm_mb):.1f} MB")
     print(f"faults: {len(faults)}; every final logged once: {is_complete}")
     sys.exit(bool(faults) or not is_complete or max(warm_mb) - min(warm_mb) > MAX_GROWTH_MB)

@@ -48,6 +48,7 @@ class Traffic:
         self._speech = speech
         self._receiver = receiver
         self._mean_gap_s = mean_gap_s
+        self._position_s = 0.0
         self._rng = np.random.default_rng(seed)
         spectrum = np.fft.rfft(self._rng.standard_normal(8 * RATE_HZ))
         hz = np.linspace(0, RATE_HZ / 2, len(spectrum))
@@ -55,29 +56,8 @@ class Traffic:
         self._hiss = (hiss / hiss.std()).astype(np.float32)
 
     def __iter__(self) -> Iterator[Transmission]:
-        rng, position_s = self._rng, 0.0
         while True:
-            gap_s = rng.exponential(self._mean_gap_s) if rng.random() < 0.8 else 0
-            hiss_level = 10 ** (rng.uniform(-54, -30) / 20)
-            if self._receiver == "steady-hiss":  # only a long pause can end a transmission
-                gap_s, hiss_level = gap_s + 1.2, 0.01
-            elif self._receiver == "open-am":
-                hiss_level = rng.uniform(0.005, 0.02)
-            gap = self.idle(0.4 + gap_s)
-            lead, trail = (round(rng.uniform(0.02, most) * RATE_HZ) for most in (0.5, 0.3))
-            first = self._phrase()
-            speech = self._maybe_continued(first) * hiss_level * 10 ** (rng.uniform(10, 25) / 20)
-            carrier = np.pad(speech, (lead, trail))
-            carrier += self._noise(len(carrier), hiss_level)
-            if self._receiver != "open-am" and rng.random() < 0.5:
-                tail = self._noise(round(rng.uniform(0.03, 0.15) * RATE_HZ), hiss_level * 8)
-                carrier = np.concatenate([carrier, tail])
-            marks = len(gap) + np.array(
-                [0, lead, lead + len(first), lead + len(speech), len(carrier)]
-            )
-            samples = np.concatenate([gap, carrier]).clip(-1, 1).astype(np.float32)
-            yield Transmission(samples, *(position_s + marks / RATE_HZ).tolist())
-            position_s += len(samples) / RATE_HZ
+            yield self._transmission()
 
     def idle(self, duration_s: float) -> Samples:
         levels = {
@@ -87,6 +67,29 @@ class Traffic:
             "open-am": 0.07,
         }
         return self._noise(round(duration_s * RATE_HZ), levels[self._receiver])
+
+    def _transmission(self) -> Transmission:
+        rng = self._rng
+        gap_s = rng.exponential(self._mean_gap_s) if rng.random() < 0.8 else 0
+        hiss_level = 10 ** (rng.uniform(-54, -30) / 20)
+        if self._receiver == "steady-hiss":  # only a long pause can end a transmission
+            gap_s, hiss_level = gap_s + 1.2, 0.01
+        elif self._receiver == "open-am":
+            hiss_level = rng.uniform(0.005, 0.02)
+        gap = self.idle(0.4 + gap_s)
+        lead, trail = (round(rng.uniform(0.02, most) * RATE_HZ) for most in (0.5, 0.3))
+        first = self._phrase()
+        speech = self._maybe_continued(first) * hiss_level * 10 ** (rng.uniform(10, 25) / 20)
+        carrier = np.pad(speech, (lead, trail))
+        carrier += self._noise(len(carrier), hiss_level)
+        if self._receiver != "open-am" and rng.random() < 0.5:
+            tail = self._noise(round(rng.uniform(0.03, 0.15) * RATE_HZ), hiss_level * 8)
+            carrier = np.concatenate([carrier, tail])
+        marks = len(gap) + np.array([0, lead, lead + len(first), lead + len(speech), len(carrier)])
+        samples = np.concatenate([gap, carrier]).clip(-1, 1).astype(np.float32)
+        times_s = (self._position_s + marks / RATE_HZ).tolist()
+        self._position_s = times_s[-1]
+        return Transmission(samples, *times_s)
 
     def _maybe_continued(self, first: Samples) -> Samples:
         second = self._phrase()
