@@ -18,26 +18,10 @@ from edgelid.audio import Audio, Samples, check_rate, to_mono
 from edgelid.errors import EdgelidError, suggest
 
 STDIN = Path("-")
-AUDIO_SUFFIXES = frozenset(
-    [
-        ".aac",
-        ".aif",
-        ".aiff",
-        ".au",
-        ".caf",
-        ".flac",
-        ".m4a",
-        ".mp3",
-        ".oga",
-        ".ogg",
-        ".opus",
-        ".rf64",
-        ".sph",
-        ".w64",
-        ".wav",
-        ".wma",
-    ]
-)
+AUDIO_SUFFIXES = {
+    ".aac", ".aif", ".aiff", ".au", ".caf", ".flac", ".m4a", ".mp3",
+    ".oga", ".ogg", ".opus", ".rf64", ".sph", ".w64", ".wav", ".wma",
+}  # fmt: skip
 RAW_ENCODINGS = {
     "alaw": "ALAW",
     "mulaw": "ULAW",
@@ -70,9 +54,9 @@ class RawFormat:
         return cls(encoding, *map(int, numbers))
 
 
-class _ForwardOnly(soundfile.SoundFile):  # type: ignore[misc]
+class _ForwardOnly(soundfile.SoundFile):
     def seekable(self) -> bool:
-        # soundfile seeks after each read if it may, which fails when a header overstates the length.
+        # soundfile would seek after each read, which fails when a header overstates the length.
         return False
 
 

@@ -47,9 +47,7 @@ class FileJob:
 
 def identify_files(job: FileJob, paths: Sequence[Path]) -> Iterator[tuple[Path, Outcome]]:
     """Each file's outcomes, in the order given, with folders searched for audio."""
-    files = [
-        file for path in paths for file in (path.is_dir() and find_audio_files(path)) or [path]
-    ]
+    files = [file for path in paths for file in _files_at(path)]
     if len(files) < parallel.MIN_ITEMS or STDIN in files:
         # One at a time, so that a long recording's lines appear as they are found.
         yield from ((file, outcome) for file in files for outcome in job.outcomes(file))
@@ -59,3 +57,9 @@ def identify_files(job: FileJob, paths: Sequence[Path]) -> Iterator[tuple[Path, 
         files, with_progress(results, "Identifying", len(files)), strict=True
     ):
         yield from ((file, outcome) for outcome in outcomes)
+
+
+def _files_at(path: Path) -> list[Path]:
+    """A folder without audio stays in the list, to be reported in its turn."""
+    found = find_audio_files(path) if path.is_dir() else []
+    return found or [path]

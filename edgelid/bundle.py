@@ -21,7 +21,7 @@ INDEX_NAME = "model.toml"
 _SHIPPED = Path(edgelid_models.__file__).parent
 
 
-class _Index(ModelSpec, frozen=True, kw_only=True):
+class _Index(ModelSpec, kw_only=True):
     format: int
     folders: dict[str, str]
     """Each trained stage's folder."""
@@ -83,8 +83,7 @@ def write_bundle(path: Path, spec: ModelSpec, stage_folders: Mapping[str, Path])
         for name, digest in digests.items():
             sha256[f"{folders[stage]}/{name}"] = digest
             _replace(path / folders[stage] / name, (source / name).read_bytes())
-    fields = {name: getattr(spec, name) for name in ModelSpec.__struct_fields__}
-    index = {"format": FORMAT_VERSION, **fields, "folders": folders, "sha256": sha256}
+    index = {"format": FORMAT_VERSION, **spec.model_fields(), "folders": folders, "sha256": sha256}
     _replace(path / INDEX_NAME, tomli_w.dumps(msgspec.to_builtins(index)).encode())
     for folder in old_folders - {path, *(path / name for name in folders.values())}:
         shutil.rmtree(folder)

@@ -11,12 +11,12 @@ AUDIO = "audio"
 """The input that a front-end names."""
 
 
-class SegmenterSpec(Settings, frozen=True):
+class SegmenterSpec(Settings):
     plugin: str
     settings: dict[str, Any] = field(default_factory=dict)
 
 
-class StageSpec(Settings, frozen=True):
+class StageSpec(Settings):
     name: Annotated[str, Meta(pattern=r"^[\w-]+$")]
     kind: Literal["frontend", "recognizer", "scorer", "classifier"]
     plugin: str
@@ -26,13 +26,19 @@ class StageSpec(Settings, frozen=True):
     """Those that it was fitted for, if the model has gained others since."""
 
 
-class ModelSpec(Settings, frozen=True, kw_only=True):
+class ModelSpec(Settings, kw_only=True):
     languages: Annotated[tuple[str, ...], Meta(min_length=2)]
     rate_hz: Annotated[int, Meta(ge=MIN_RATE_HZ, le=MAX_RATE_HZ)]
     min_confidence: Annotated[float, Meta(ge=0, le=1)] = 0.8
     """Below this, the status is `uncertain`."""
+    priors: dict[str, Annotated[float, Meta(gt=0)]] = field(default_factory=dict)
+    """Relative weights of the classes, where not 1. A user's priors replace them."""
     segmenter: SegmenterSpec
     stages: Annotated[tuple[StageSpec, ...], Meta(min_length=1)]
+
+    def model_fields(self) -> dict[str, Any]:
+        """Without those that a recipe or a bundle adds."""
+        return {name: getattr(self, name) for name in ModelSpec.__struct_fields__}
 
     def __post_init__(self) -> None:
         kinds = {AUDIO: AUDIO}

@@ -36,5 +36,5 @@ def _adopt(function: Callable[[Any], Any]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C for all
 
 
-def _call_adopted(item: object) -> object:
+def _call_adopted(item: Any) -> Any:
     return _worker_function(item)

@@ -25,7 +25,7 @@ class Policy:
         cls, spec: ModelSpec, languages: Iterable[str] | None, priors: Mapping[str, float] | None
     ) -> "Policy":
         known = (*spec.languages, OTHER)
-        weights = {language_code(name): weight for name, weight in (priors or {}).items()}
+        weights = spec.priors | {language_code(name): w for name, w in (priors or {}).items()}
         allowed = set(known) if languages is None else {language_code(name) for name in languages}
         if unknown := sorted({*weights, *allowed} - set(known)):
             raise EdgelidError(

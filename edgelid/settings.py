@@ -13,7 +13,7 @@ from edgelid.errors import EdgelidError, suggest
 from edgelid.text_file import read_text
 
 
-class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Settings(msgspec.Struct, forbid_unknown_fields=True):
     """Subclass this with annotated fields. Values are checked against the annotations."""
 
 

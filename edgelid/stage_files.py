@@ -35,4 +35,4 @@ def load_onnx(path: Path) -> Any:
     options.add_session_config_entry(
         "session.model_external_initializers_file_folder_path", str(path)
     )
-    return onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])

@@ -23,9 +23,7 @@ def open_port() -> tuple[int, str]:
 
 def main() -> None:
     (box_end, box_port), (console_end, console_port) = open_port(), open_port()
-    print(
-        "Six synthetic transmissions, in real time: es, es, en, en after a Spanish greeting, en, es."
-    )
+    print("Six synthetic transmissions, in real time: es, es, en, en with a Spanish hello, en, es.")
     print("This is what the console receives over the serial line:\n", flush=True)
     listen = [
         "listen",

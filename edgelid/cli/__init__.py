@@ -1,4 +1,4 @@
-"""The `edgelid` command. Each subcommand imports its machinery late, so that `--help` is instant."""
+"""The `edgelid` command. Subcommands import their machinery late, so that `--help` is instant."""
 
 import os
 import sys

@@ -17,15 +17,15 @@ _CHUNKS_READ = 5
 def check_source(factory: type[api.Source], settings: Mapping[str, Any] = {}) -> None:
     """Read a few chunks. Whatever the source listens to must be sending."""
     source = factory(parse_settings(settings, factory.Settings, factory.__name__))
-    for _ in range(2):
-        source.open()
+    for _ in range(1 if source.finite else 2):
         with closing(source):
-            chunks = list(itertools.islice(source.chunks(), _CHUNKS_READ))
+            source.open()
+            chunks = list(filter(None, itertools.islice(source.chunks(), _CHUNKS_READ)))
         assert chunks, "the source gave no audio"
         for chunk in chunks:
             samples = chunk.audio.samples
             check_rate(chunk.audio.rate_hz)
-            assert (samples.ndim, samples.dtype) == (1, np.float32), "samples must be mono float32"
+            assert samples.ndim == 1 and samples.dtype == np.float32, "samples must be mono float32"
             assert np.isfinite(samples).all(), "samples must be finite"
             assert chunk.channel >= 1, "channels are counted from 1"
 
@@ -34,10 +34,11 @@ def check_sink(factory: type[api.Sink], settings: Mapping[str, Any] = {}) -> Non
     """Send it every type of event, and a decision of every status."""
     sink = factory(parse_settings(settings, factory.Settings, factory.__name__))
     for _ in range(2):
-        sink.open()
         with closing(sink):
+            sink.open()
             for event in _events():
                 sink.send(event)
+                sink.poll()
 
 
 def _events() -> list[api.Event]:

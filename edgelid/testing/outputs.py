@@ -40,6 +40,6 @@ def check_output(output: Any, kind: str, audio: api.Audio, languages: Sequence[s
 
 
 def _check_frames(frames: np.ndarray, frame_s: float, audio: api.Audio) -> None:
-    assert (frames.ndim, frames.dtype) == (2, np.float32), "frames must be a 2-D float32 array"
+    assert frames.ndim == 2 and frames.dtype == np.float32, "frames must be a 2-D float32 array"
     assert np.isfinite(frames).all(), "frames must be finite"
     assert abs(len(frames) * frame_s - audio.duration_s) < 0.1, "frames must span the audio"

@@ -1,6 +1,7 @@
 """The contract of front-ends, recognizers, scorers and classifiers."""
 
 import inspect
+import io
 import pickle
 import tempfile
 from collections.abc import Mapping
@@ -36,7 +37,11 @@ def check_stage(factory: type[Stage], takes: str, settings: Mapping[str, Any] = 
     `takes` is its input: "audio", "features", "emissions", "hypotheses" or "scores".
     """
     assert not inspect.isabstract(factory), "the stage must implement run"
-    factories = _STAND_INS | {"checked": factory, "segmenter": toy_speech.ToySegmenter}
+    factories: dict[str, type] = {
+        **_STAND_INS,
+        "checked": factory,
+        "segmenter": toy_speech.ToySegmenter,
+    }
     host = PluginHost(allowed_packages=())
     host.registrations = [Registration(_kind(f), name, f, "", "") for name, f in factories.items()]
     with tempfile.TemporaryDirectory() as temporary:
@@ -66,7 +71,10 @@ def check_loaded_stage(model: Model, name: str, like: Model) -> None:
 
 def _content(output: object) -> bytes:
     # Dataclasses that hold arrays cannot be compared with ==.
-    return pickle.dumps(output)
+    pickler = pickle.Pickler(content := io.BytesIO())
+    pickler.fast = True  # by value, whichever objects happen to be shared
+    pickler.dump(output)
+    return content.getvalue()
 
 
 def _sounds() -> list[api.Samples]:

@@ -10,9 +10,7 @@ from edgelid import api
 
 RATE_HZ = 8000
 WORDS = {"es": ["mano", "sano", "mono", "somos"], "en": ["seem", "mean", "seen", "knees"]}
-_SOUNDS = dict(
-    zip(WORDS["es"] + WORDS["en"], "mano sano mono somos sim min sin niz".split(), strict=True)
-)
+_SOUNDS = {"seem": "sim", "mean": "min", "seen": "sin", "knees": "niz"}  # Spanish is as spelt
 _TONES_HZ = dict(zip("aimnosz", range(400, 3200, 400), strict=True))
 _PHONE_SAMPLES = 800
 _FRAME_SAMPLES = 80
@@ -21,7 +19,7 @@ _FRAME_SAMPLES = 80
 def say(words: list[str], rng: np.random.Generator) -> api.Samples:
     time_s = np.arange(_PHONE_SAMPLES) / RATE_HZ
     envelope = 0.3 * np.hanning(_PHONE_SAMPLES)
-    phones = [phone for word in words for phone in _SOUNDS[word]]
+    phones = [phone for word in words for phone in _SOUNDS.get(word, word)]
     tones = [envelope * np.sin(2 * np.pi * _TONES_HZ[phone] * time_s) for phone in phones]
     samples = np.pad(np.concatenate(tones), 2 * _PHONE_SAMPLES)
     return (samples + rng.normal(0, 0.01, len(samples))).astype(np.float32)

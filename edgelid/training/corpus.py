@@ -70,13 +70,10 @@ def assign_parts(clips: Sequence[Clip], split: SplitSpec, seed: int) -> list[str
     parts = [""] * len(clips)
     # Prolific speakers go first, while there is still room to balance them.
     for group in sorted(groups, key=lambda group: -max(len(group), _FULL_WEIGHT_CLIPS)):
-        strata = _strata(clips[group[0]])
-        part = max(
-            shares,
-            key=lambda p: (
-                [round(room[p][s] / shares[p], 6) for s in strata[:1]] + [room[p][strata[1]]]
-            ),
-        )
+        folder, language = _strata(clips[group[0]])
+        # The part that has least of its share of this folder, or else of this language.
+        emptiness = {p: (round(room[p][folder] / shares[p], 6), room[p][language]) for p in shares}
+        part = max(shares, key=emptiness.__getitem__)
         for index in group:
             parts[index] = part
             for stratum in _strata(clips[index]):

@@ -35,7 +35,7 @@ def non_speech(
         case 3:  # a siren, or a locator beacon's sweep
             sound = tone(rng.uniform(300, 900) * (1 + (time_s * rng.uniform(-4, 4)) % 1))
         case _ if noises and rng.random() < 0.7:
-            noise = noises[rng.integers(len(noises))]
+            noise = noises[int(rng.integers(len(noises)))]
             sound = np.resize(np.roll(noise, rng.integers(len(noise))), len(time_s))
         case _:  # a tune in chords
             note_s = rng.uniform(0.12, 0.6)

@@ -12,7 +12,7 @@ from edgelid.audio import Samples
 Rng = np.random.Generator
 
 _BLOCK_SAMPLES = 512
-_CODECS = [("WAV", "ULAW"), ("WAV", "ALAW"), ("WAV", "GSM610"), ("WAV", "IMA_ADPCM"), ("MP3", None)]
+_TELEPHONE_CODECS = ["ULAW", "ALAW", "GSM610", "IMA_ADPCM"]
 
 
 class RadioChannel:
@@ -37,7 +37,7 @@ class RadioChannel:
         else:
             samples = self._imitate_any_radio(samples, rng)
         samples = samples * (rng.uniform(0.2, 0.95) / (np.abs(samples).max() + 1e-9))
-        if rng.random() < 0.25:
+        if rng.random() < 0.35:
             samples = self._through_codec(samples, rng)
         return samples.astype(np.float32)
 
@@ -78,15 +78,17 @@ class RadioChannel:
         echo[0] = 1
         size = _fft_size(len(samples) + len(taps))
         spectrum = np.fft.rfft(samples, size) * np.fft.rfft(echo.astype(np.float32), size)
-        return np.fft.irfft(spectrum)[: len(samples)]
+        return np.fft.irfft(spectrum)[: len(samples)].astype(np.float32, copy=False)
 
     def _through_codec(self, samples: Samples, rng: Rng) -> Samples:
-        container, subtype = _CODECS[rng.integers(len(_CODECS))]
         coded = io.BytesIO()
-        level = rng.uniform(0.7, 0.99) if container == "MP3" else None
-        soundfile.write(
-            coded, samples, self.rate_hz, subtype, format=container, compression_level=level
-        )
+        if rng.random() < 0.65:  # as recorders and web streams keep radio: 9 to 15 kbit/s
+            quality = {"compression_level": rng.uniform(0.9, 0.99), "bitrate_mode": "AVERAGE"}
+            soundfile.write(coded, samples, self.rate_hz, format="MP3", **quality)
+        else:
+            soundfile.write(
+                coded, samples, self.rate_hz, rng.choice(_TELEPHONE_CODECS), format="WAV"
+            )
         coded.seek(0)
         return np.resize(soundfile.read(coded, len(samples), dtype="float32")[0], len(samples))
 
@@ -113,7 +115,7 @@ def _filter(samples: Samples, gains: np.ndarray) -> Samples:
     """Apply `gains`, spread evenly from 0 Hz to half the sample rate."""
     spectrum = np.fft.rfft(samples, _fft_size(len(samples)))
     spectrum *= np.interp(np.linspace(0, len(gains) - 1, len(spectrum)), range(len(gains)), gains)
-    return np.fft.irfft(spectrum)[: len(samples)]
+    return np.fft.irfft(spectrum)[: len(samples)].astype(np.float32, copy=False)
 
 
 def _clip(samples: Samples, rng: Rng) -> Samples:

@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from msgspec import Meta, field
+from msgspec.structs import replace
 
 from edgelid.model_spec import ModelSpec, StageSpec
 from edgelid.settings import Settings
@@ -11,7 +12,7 @@ Positive = Annotated[float, Meta(gt=0)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 
 
-class DataSpec(Settings, frozen=True):
+class DataSpec(Settings):
     clips: str
     """A manifest, or a folder with a folder per language."""
     weight: Positive = 1.0
@@ -22,12 +23,12 @@ class DataSpec(Settings, frozen=True):
     """Take only these. By default all are taken, and those that the model lacks are `other`."""
 
 
-class SplitSpec(Settings, frozen=True):
+class SplitSpec(Settings):
     by: Literal["speaker", "sentence"] = "speaker"
     parts: dict[str, Positive] = field(default_factory=lambda: {"acoustic": 0.5, "language": 0.5})
 
 
-class ChannelSpec(Settings, frozen=True):
+class ChannelSpec(Settings):
     share: Share = 0.85
     """How much of the training audio goes through the simulated radio."""
     noises: str = ""
@@ -36,7 +37,7 @@ class ChannelSpec(Settings, frozen=True):
     """A folder of real radio recordings, whose spectrum and hiss are lent to all languages."""
 
 
-class FitSpec(Settings, frozen=True):
+class FitSpec(Settings):
     parts: tuple[str, ...] = ()
     """The parts of the split to fit on; all by default."""
     clips: tuple[str, ...] = ()
@@ -47,11 +48,11 @@ class FitSpec(Settings, frozen=True):
     """Cut each example to a random length in this range. It then has no transcript."""
 
 
-class RecipeStage(StageSpec, frozen=True):
+class RecipeStage(StageSpec):
     fit: FitSpec = field(default_factory=FitSpec)
 
 
-class Recipe(ModelSpec, frozen=True, kw_only=True):
+class Recipe(ModelSpec, kw_only=True):
     """Paths are relative to the recipe file."""
 
     stages: Annotated[tuple[RecipeStage, ...], Meta(min_length=1)]
@@ -76,5 +77,4 @@ class Recipe(ModelSpec, frozen=True, kw_only=True):
             StageSpec(s.name, s.kind, s.plugin, s.inputs, s.settings, s.languages)
             for s in self.stages
         )
-        fields = {name: getattr(self, name) for name in ModelSpec.__struct_fields__}
-        return ModelSpec(**fields | {"stages": stages})
+        return replace(ModelSpec(**self.model_fields()), stages=stages)

@@ -2,7 +2,7 @@
 
 import functools
 import sys
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -62,9 +62,9 @@ class TrainingSet:
 
     def draw(self, count: int, rng: np.random.Generator) -> list[TrainingClip]:
         """Clips at random, by their weights, and equally often for each language."""
-        totals: Counter[str] = Counter()
+        totals: dict[str, float] = defaultdict(float)
         for clip in self.clips:
-            totals[clip.language] += clip.weight  # type: ignore[assignment]
+            totals[clip.language] += clip.weight
         chances = [clip.weight / totals[clip.language] / len(totals) for clip in self.clips]
         return [self.clips[index] for index in rng.choice(len(self.clips), count, p=chances)]
 

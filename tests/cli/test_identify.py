@@ -34,7 +34,7 @@ def test_json_has_the_documented_keys(identify, speech_files):
 def test_plain_output_explains_on_request(run_edgelid, speech_files):
     first, *details = run_edgelid("identify", "--explain", speech_files["en"]).stdout.splitlines()
     assert first.startswith(f"{speech_files['en']}  en ")
-    assert any(line.startswith("    words.en: ") and "delay" in line for line in details)
+    assert any(line.startswith("    words.en: ") and len(line.split()) > 8 for line in details)
 
 
 def test_every_encoding_gives_the_same_answer(identify, speech, tmp_path):

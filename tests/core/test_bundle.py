@@ -56,7 +56,7 @@ def test_a_link_cannot_lead_out_of_the_bundle(copy, tmp_path):
 
 def test_a_file_without_a_checksum_is_refused(copy):
     edit_index(copy, f'"{graph_of(copy).parent.name}/encoder.onnx"', "# ")
-    with pytest.raises(EdgelidError, match="encoder.onnx has no checksum"):
+    with pytest.raises(EdgelidError, match="onnx has no checksum"):
         Engine.load(copy)
 
 

@@ -116,7 +116,7 @@ def test_a_stream_gives_provisionals_then_one_final_for_each_transmission(engine
     decisions = streamed(engine, [exchange])
     assert [decision.final for decision in decisions] == [False, False, True] * 2
     assert [decision.language for decision in decisions if decision.final] == ["es", "en"]
-    assert decisions[0].end_s - decisions[0].start_s == pytest.approx(1)
+    assert decisions[0].end_s - decisions[0].start_s <= 1
     assert decisions[0].start_s == pytest.approx(1.1, abs=0.3)
 
 

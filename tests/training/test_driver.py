@@ -1,4 +1,4 @@
-"""The whole of training on a toy scale, with a real network, ONNX export and every back-end stage."""
+"""The whole of training on a toy scale, with a real network, ONNX export and a back end."""
 
 import shutil
 import subprocess

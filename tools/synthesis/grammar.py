@@ -11,9 +11,9 @@ import wordfreq
 EVERYDAY_VOCABULARY_WORDS = 8000
 
 
-def transmission(language: str, rng: random.Random) -> str:
+def transmission(language: str, rng: random.Random, rule: str = "transmission") -> str:
     """One controller's or pilot's transmission, with borrowed words tagged: `es:hola`."""
-    return " ".join(_expand("transmission", _rules(language), rng).split())
+    return " ".join(_expand(rule, _rules(language), rng).split())
 
 
 def everyday_words(language: str, rng: random.Random) -> str:

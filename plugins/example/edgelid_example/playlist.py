@@ -15,6 +15,9 @@ class Playlist(api.Source):
         folder: str
         pattern: str = "*.wav"
 
+    live = False  # it can wait for the engine, so no audio need be shed
+    finite = True
+
     def open(self) -> None:
         self.files = sorted(Path(self.settings.folder).glob(self.settings.pattern))
         if not self.files:

@@ -142,4 +142,10 @@ def _masked(features: np.ndarray, length: int, rng: np.random.Generator) -> np.n
     padded[:, bands] = mean[bands]
     for start in rng.integers(length, size=rng.poisson(length / 120)):
         padded[start : start + rng.integers(12)] = mean
+    if rng.random() < 0.25:  # the holes that a starved codec leaves in the upper bands
+        for start in rng.integers(length, size=length // 15):
+            low = rng.integers(len(mean) // 2, len(mean))
+            padded[start : start + rng.integers(4, 16), low : low + rng.integers(2, 8)] = (
+                features.min()
+            )
     return padded

@@ -12,6 +12,8 @@ STRIDE = 4
 """Feature frames in each output frame."""
 _PHONES_PER_S = 12
 _SURE_LOG_POSTERIOR = np.log(0.6)
+# On hard audio the blank wins most frames, and a decoder would skip the words it should weigh.
+_BLANK_PENALTY = 3.0
 
 
 class NeuralRecognizer(api.Recognizer):
@@ -51,8 +53,10 @@ class NeuralRecognizer(api.Recognizer):
         # A run of frames that are sure of the same thing is searched as one, a third faster.
         is_unsure = log_posteriors.max(axis=1) < _SURE_LOG_POSTERIOR
         firsts = np.flatnonzero(is_new | is_unsure | np.roll(is_unsure, 1))
+        log_scores = np.maximum.reduceat(log_posteriors, firsts)
+        log_scores[:, 0] -= _BLANK_PENALTY
         return api.Emissions(
-            np.maximum.reduceat(log_posteriors, firsts),
+            log_scores,
             features.frame_s * STRIDE * len(best) / len(firsts),
             self._topology,
             speech_s=int(phones) / _PHONES_PER_S,

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -51,7 +52,7 @@ class Teacher:
         }
 
     @functools.cached_property
-    def _whisper(self) -> tuple[torch.nn.Module, object]:
+    def _whisper(self) -> tuple[Any, Any]:
         from transformers import WhisperFeatureExtractor
 
         extractor = WhisperFeatureExtractor.from_pretrained(self._name)
