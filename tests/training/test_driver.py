@@ -22,7 +22,7 @@ data = [{ clips = "clips.tsv" }]
 segmenter = { plugin = "energy" }
 stages = [
   { name = "mel", kind = "frontend", plugin = "log-mel", inputs = ["audio"] },
-  { name = "encoder", kind = "recognizer", plugin = "neural", inputs = ["mel"], settings = { base = "WHISPER", teacher = "WHISPER", feed_forward_width = 64, steps = 300, batch_s = 12, learning_rate = 0.01 } },
+  { name = "encoder", kind = "recognizer", plugin = "neural", inputs = ["mel"], settings = { base = "WHISPER", teacher = "WHISPER", feed_forward_width = 64, steps = 300, blend_step = 240, batch_s = 12, learning_rate = 0.01 } },
   { name = "phones", kind = "recognizer", plugin = "phone-loop", inputs = ["encoder"] },
   { name = "pprlm", kind = "scorer", plugin = "pprlm", inputs = ["phones"] },
   { name = "head", kind = "scorer", plugin = "language-head", inputs = ["encoder"] },

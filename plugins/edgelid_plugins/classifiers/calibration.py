@@ -88,6 +88,9 @@ def _fit_scaling(
     targets = (is_true * counts + 1) / (counts + class_scores.shape[1]) / counts
 
     def loss(scaling: tuple[float, float]) -> float:
-        return -(targets * _log_posterior(class_scores, speech_s[:, None], *scaling)).sum()
+        log_posterior = _log_posterior(class_scores, speech_s[:, None], *scaling)
+        # Odds longer than the clips can bear out count no further, or a few would set the scale.
+        bounded = np.maximum(log_posterior, -np.log(counts + 1))
+        return -(targets * (bounded - np.logaddexp.reduce(bounded, axis=1, keepdims=True))).sum()
 
     return min(((scale, exponent) for scale in _SCALES for exponent in _EXPONENTS), key=loss)

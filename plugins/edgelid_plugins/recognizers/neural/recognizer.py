@@ -24,6 +24,7 @@ class NeuralRecognizer(api.Recognizer):
         teacher: str = "openai/whisper-small"
         feed_forward_width: Annotated[int, Meta(gt=0)] = 768
         steps: Annotated[int, Meta(gt=0)] = 10_000
+        blend_step: Annotated[int, Meta(ge=0)] = 0
         batch_s: Annotated[float, Meta(gt=0)] = 80.0
         learning_rate: Annotated[float, Meta(gt=0)] = 2e-4
         teacher_weight: Annotated[float, Meta(ge=0)] = 4.0

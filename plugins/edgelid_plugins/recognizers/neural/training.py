@@ -49,6 +49,7 @@ def train_network(
         done, weights, optimizer_state = torch.load(checkpoint, weights_only=True)
         trained.load_state_dict(weights)
         optimizer.load_state_dict(optimizer_state)
+    midway = data.checkpoints / "midway.pt"
     rng = np.random.default_rng([data.seed, done])
     remaining = itertools.islice(batches.endless(rng), settings.steps - done)
     recent_losses = []
@@ -72,6 +73,8 @@ def train_network(
         optimizer.step()
         optimizer.zero_grad()
         recent_losses.append(losses.detach())
+        if step == settings.blend_step:
+            torch.save(network.state_dict(), midway)
         if step % _CHECKPOINT_STEPS == 0:
             unfinished = checkpoint.with_suffix(".part")
             torch.save((step, trained.state_dict(), optimizer.state_dict()), unfinished)
@@ -82,7 +85,15 @@ def train_network(
                     step, *means
                 )
             )
+    if midway.exists():
+        _blend(network, torch.load(midway, weights_only=True))
     return network.eval(), batches.phones
+
+
+def _blend(network: Network, earlier: dict[str, Tensor]) -> None:
+    """Late steps forget some of what Whisper knew, and the mean of the two keeps more of it."""
+    final = network.state_dict()
+    network.load_state_dict({name: (final[name] + earlier[name]) / 2 for name in final})
 
 
 def _sample_features(data: api.TrainingSet) -> list[Tensor]:
