@@ -43,6 +43,10 @@ class Hypothesis:
     acoustic: float = 0.0
     linguistic: float = 0.0
 
+    @property
+    def total(self) -> float:
+        return self.acoustic + self.linguistic
+
 
 Hypotheses = dict[str, Hypothesis]
 """By the language whose model guided the search, or under one name of the recognizer's choice."""

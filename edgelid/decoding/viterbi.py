@@ -1,5 +1,7 @@
 """The one Viterbi search, vectorised over states."""
 
+import itertools
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,6 +39,8 @@ class _Gather:
     def best(self, scores: Floats) -> Floats:
         candidates = scores[self._sources]
         candidates += self._weights
+        if len(candidates) == len(self.targets):
+            return candidates
         return np.maximum.reduceat(candidates, self._firsts)
 
 
@@ -73,30 +77,39 @@ class Viterbi:
         search.feed(log_scores)
         return search.best_paths()
 
-    def advance(self, previous: Floats, log_scores: Floats) -> Floats:
-        """Every state's score after each frame, given their scores before the first."""
+    def best_scores(self, log_scores: Floats) -> list[float]:
+        """Only the scores of those paths, which needs neither a lattice nor a trace back."""
+        row = np.full(len(self.graph.labels), -np.inf, np.float32)
+        self.advance(self.start(), log_scores, itertools.repeat(row))
+        return [float(row[self._last_state(row, end)]) for end in self.graph.ends.tolist()]
+
+    def start(self) -> Floats:
+        """Every state's score before the first frame."""
+        row = np.full(len(self.graph.labels), -np.inf, np.float32)
+        row[self.graph.starts] = 0
+        return row
+
+    def advance(self, previous: Floats, log_scores: Floats, rows: Iterable[Floats]) -> None:
+        """Fill a row for each frame with the scores after it. Unreachable junctions are left."""
         emitting = len(self._columns)
-        lattice = np.empty((len(log_scores), len(previous)), np.float32)
-        lattice[:, emitting:] = -np.inf
         best = np.empty(emitting, np.float32)
         steps = [(best[offset:], emitting - offset, weights) for offset, weights in self._steps]
         jumps, junctions = self._jumps, self._junctions
-        for frame, current in zip(log_scores, lattice, strict=True):
+        for frame, current in zip(log_scores, rows, strict=False):
             np.add(previous[:emitting], self._stay, out=best)
             for shifted, length, weights in steps:
                 np.maximum(shifted, previous[:length] + weights, out=shifted)
-            best[jumps.targets] = np.maximum(best[jumps.targets], jumps.best(previous))
+            np.maximum.at(best, jumps.targets, jumps.best(previous))
             np.add(best, frame.take(self._columns, mode="wrap"), out=current[:emitting])
             if self._beam:
                 self._beam.prune(current)
             current[junctions.targets] = junctions.best(current)
             previous = current
-        return lattice
 
     def trace_back(self, rows: list[Floats], end: int) -> BestPath:
         # Finding the best arc again along one path is cheaper than recording it for all states.
         frame, emitting = len(rows) - 1, len(self._columns)
-        state = self._beam.survivor(rows[-1], end) if self._beam else end
+        state = self._last_state(rows[-1], end)
         score = float(rows[-1][state])
         states, labels = [], []
         while frame > 0 and score > -np.inf:
@@ -108,6 +121,9 @@ class Viterbi:
                 labels.append(label)
             state = source
         return BestPath(score, states[::-1], labels[::-1])
+
+    def _last_state(self, scores: Floats, end: int) -> int:
+        return self._beam.survivor(scores, end) if self._beam else end
 
     def _best_source(self, state: int, scores: Floats) -> int:
         sources, weights = self.graph.sources, self.graph.weights
@@ -125,11 +141,14 @@ class Search:
 
     def __init__(self, viterbi: Viterbi) -> None:
         self._viterbi = viterbi
-        self._rows = [np.full(len(viterbi.graph.labels), -np.inf, np.float32)]
-        self._rows[0][viterbi.graph.starts] = 0
+        self._rows = [viterbi.start()]
 
     def feed(self, log_scores: Floats) -> None:
-        self._rows.extend(self._viterbi.advance(self._rows[-1], log_scores))
+        graph = self._viterbi.graph
+        lattice = np.empty((len(log_scores), len(graph.labels)), np.float32)
+        lattice[:, len(graph.columns) :] = -np.inf
+        self._viterbi.advance(self._rows[-1], log_scores, lattice)
+        self._rows.extend(lattice)
 
     def best_paths(self) -> list[BestPath]:
         """The best path so far to each of the graph's ends."""

@@ -46,6 +46,7 @@ def test_finds_what_exhaustive_search_finds(seed, frames):
     best = max(itertools.product(range(4), repeat=frames), key=score)
     [found] = Viterbi(graph).decode(log_scores)
     assert found.score == pytest.approx(score(best), abs=1e-4)
+    assert Viterbi(graph).best_scores(log_scores) == [found.score]
     assert found.states == (list(best) if np.isfinite(score(best)) else [])
 
 

@@ -1,6 +1,7 @@
 """A decoder that loops over tokens, once per language, under that language's bigram."""
 
 import dataclasses
+import functools
 import math
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
@@ -13,6 +14,7 @@ from msgspec import Meta
 
 from edgelid import api
 from edgelid_plugins.recognizers.transcribed import TranscribedRecognizer
+from edgelid_plugins.recognizers.untraced import UntracedHypothesis
 from edgelid_plugins.recognizers.vocabulary import Vocabulary
 
 SILENCE_TOKEN = "<sil>"
@@ -25,6 +27,7 @@ class TokenLoop(TranscribedRecognizer):
         insertion_penalty: float = 0.0
         beam: Annotated[float, Meta(gt=0)] = math.inf
         silence_tokens: bool = False
+        totals_first: bool = False
 
     settings: Settings
 
@@ -54,6 +57,16 @@ class TokenLoop(TranscribedRecognizer):
         self._viterbi = api.Viterbi(api.StateGraph(**arrays), self.settings.beam)
 
     def run(self, emissions: api.Emissions) -> api.Hypotheses:
+        if not self.settings.totals_first:
+            return self._decode(emissions)
+        totals = self._viterbi.best_scores(emissions.log_scores)
+        decode = functools.cache(lambda: self._decode(emissions))
+        return {
+            language: UntracedHypothesis(total, emissions, language, decode)
+            for language, total in zip(self._searched_languages, totals, strict=True)
+        }
+
+    def _decode(self, emissions: api.Emissions) -> api.Hypotheses:
         paths = self._viterbi.decode(emissions.log_scores)
         return {
             language: self._hypothesis(path, emissions)

@@ -26,14 +26,14 @@ class AcousticScorer(api.Scorer):
                 f"The acoustic scorer has no decoder for {missing[0]!r}. Add one to its inputs."
             )
         paths = [by_language[language] for language in self.languages]
-        acoustic = np.array([path.acoustic / path.frames for path in paths], np.float32)
-        linguistic = np.array([path.linguistic / path.frames for path in paths], np.float32)
-        parts = {"acoustic": acoustic, "linguistic": linguistic, "total": acoustic + linguistic}
-        if "frames_per_word" in self.settings.parts:
-            parts["frames_per_word"] = np.array([_frames_per_word(p) for p in paths], np.float32)
-        speech_s = max(path.speech_s for path in paths)
-        return api.Scores({part: parts[part] for part in self.settings.parts}, speech_s)
+        values = {
+            part: np.array([_part(path, part) for path in paths], np.float32)
+            for part in self.settings.parts
+        }
+        return api.Scores(values, max(path.speech_s for path in paths))
 
 
-def _frames_per_word(path: api.Hypothesis) -> float:
-    return path.frames / max(1, len(path.tokens) - path.tokens.count(SILENCE_TOKEN))
+def _part(path: api.Hypothesis, part: Part) -> float:
+    if part == "frames_per_word":
+        return path.frames / max(1, len(path.tokens) - path.tokens.count(SILENCE_TOKEN))
+    return getattr(path, part) / path.frames
