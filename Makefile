@@ -15,13 +15,14 @@ lint: .venv/.lint
 	$(BIN)/mypy
 
 benchmark: .venv/.tools
-	$(BIN)/python -m tools.benchmark ../shared/speech
+	$(BIN)/python -m tools.benchmark ../shared/speech --model es-en --model es-en-fast --model es-en-classic
 
 # Every step resumes where it stopped.
 model: .venv/.tools .cache/voices
 	$(BIN)/python -m tools.synthesise_speech .cache/voices .cache/synthetic
 	$(BIN)/python -m tools.transcribe_radio ../shared/speech/train/faa .cache/radio
 	$(BIN)/edgelid train models/es-en/recipe.toml
+	$(BIN)/edgelid train models/es-en-fast/recipe.toml
 
 # Kokoro's makers publish its voices in their npm package.
 .cache/voices:

@@ -49,6 +49,26 @@ def measure(
     return trials, statistics.fmean(cpu_ms)
 
 
+def print_stage_shares(model: str, clips: list[tuple[str, Clip, Samples]]) -> None:
+    engine = Engine.load(model)
+    spent_s = dict.fromkeys(engine.model.stages, 0.0)
+
+    def timed(name: str, run: Callable[..., object], *inputs: object) -> object:
+        started_s = time.process_time()
+        output = run(*inputs)
+        spent_s[name] += time.process_time() - started_s
+        return output
+
+    for name, stage in engine.model.stages.items():
+        vars(stage)["run"] = functools.partial(timed, name, stage.run)
+    started_s = time.process_time()
+    for _, _, samples in clips:
+        engine.identify(samples, WHISPER_RATE_HZ)
+    total_s = time.process_time() - started_s
+    spent_s["resampling, segmenter and engine"] = total_s - sum(spent_s.values())
+    print(f"\n{model}:", ", ".join(f"{name} {s / total_s:.0%}" for name, s in spent_s.items()))
+
+
 @click.command(help=__doc__)
 @click.argument("speech", type=click.Path(exists=True, path_type=Path))
 @click.option("--model", "models", multiple=True, default=["es-en"], show_default=True)
@@ -82,6 +102,8 @@ def main(
         rates = [*(errors[column] for column in columns), figures.balanced_error(trials)]
         cells = [name, *(f"{rate.share:.1%}" for rate in rates if rate is not None)]
         print(f"| {' | '.join(cells)} | {cpu_ms:.1f} ms | {baseline_ms / cpu_ms:.1f} |", flush=True)
+    for model in models:
+        print_stage_shares(model, clips)
 
 
 if __name__ == "__main__":

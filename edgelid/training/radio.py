@@ -5,13 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 import soundfile
-import soxr
 
 from edgelid.audio import Samples
+from edgelid.training import effects
+from edgelid.training.effects import Rng
 
-Rng = np.random.Generator
-
-_BLOCK_SAMPLES = 512
 _TELEPHONE_CODECS = ["ULAW", "ALAW", "GSM610", "IMA_ADPCM"]
 
 
@@ -22,14 +20,17 @@ class RadioChannel:
         """`recordings` are of real radio, and lend their spectrum and their hiss."""
         self.rate_hz = rate_hz
         self.noises = [noise for noise in noises if noise.any()]
-        self._real = [(_spectrum(recording), _quiet_parts(recording)) for recording in recordings]
+        self._real = [
+            (effects.long_term_spectrum(recording), effects.quiet_parts(recording))
+            for recording in recordings
+        ]
 
     def transmit(self, samples: Samples, rng: Rng) -> Samples:
         """Degrade `samples`, keeping their length and timing."""
         if rng.random() < 0.15:
             samples = self._reverberate(samples, rng)
         if self.noises and rng.random() < 0.3:  # the cockpit, heard before the transmitter
-            samples = _mix(
+            samples = effects.add_noise(
                 samples, self.noises[rng.integers(len(self.noises))], rng.uniform(8, 28), rng
             )
         if self._real and rng.random() < 0.3:
@@ -44,11 +45,12 @@ class RadioChannel:
     def imitate_recording(self, samples: Samples, rng: Rng) -> Samples:
         """Give `samples` the long-term spectrum and the background of one real recording."""
         spectrum, background = self._real[rng.integers(len(self._real))]
-        gains = np.sqrt(spectrum / _spectrum(samples))
-        samples = _filter(
-            _clip(_compress(samples, rng), rng), np.minimum(gains, 30 * np.median(gains))
+        gains = np.sqrt(spectrum / effects.long_term_spectrum(samples))
+        samples = effects.shape_spectrum(
+            effects.overdrive(effects.compress(samples, rng), rng),
+            np.minimum(gains, 30 * np.median(gains)),
         )
-        return _mix(samples, background, rng.uniform(10, 30), rng)
+        return effects.add_noise(samples, background, rng.uniform(10, 30), rng)
 
     def _imitate_any_radio(self, samples: Samples, rng: Rng) -> Samples:
         hz = np.linspace(1, self.rate_hz / 2, 257)
@@ -58,25 +60,32 @@ class RadioChannel:
         ) ** -0.5
         colour_db = np.interp(hz, np.linspace(0, hz[-1], 9), rng.normal(0, 4, 9))
         colour_db += rng.uniform(-2, 6) * np.log2(hz / 1000).clip(-2)
-        samples = _clip(_compress(_filter(samples, band * 10 ** (colour_db / 20)), rng), rng)
-        hiss = _filter(
+        samples = effects.overdrive(
+            effects.compress(effects.shape_spectrum(samples, band * 10 ** (colour_db / 20)), rng),
+            rng,
+        )
+        hiss = effects.shape_spectrum(
             rng.standard_normal(len(samples), np.float32), (hz + 100) ** rng.uniform(-1, 0.3)
         )
         if rng.random() < 0.1:  # hum, or the whistle of a second carrier
             phase = 2 * np.pi * rng.uniform(100, 3000) / self.rate_hz * np.arange(len(samples))
-            hiss += _rms(hiss) * np.sin(phase).astype(np.float32)
+            hiss += effects.rms(hiss) * np.sin(phase).astype(np.float32)
         if rng.random() < 0.3:
-            samples = samples * _slow_gain(len(samples), rng)
+            samples = samples * effects.slow_gain(len(samples), rng)
         if rng.random() < 0.3:  # some receivers leave the hiss unfiltered
-            return _mix(_filter(samples, band), hiss, rng.uniform(8, 30), rng)
-        return _filter(_mix(samples, hiss, rng.uniform(7, 32), rng), band)
+            return effects.add_noise(
+                effects.shape_spectrum(samples, band), hiss, rng.uniform(8, 30), rng
+            )
+        return effects.shape_spectrum(
+            effects.add_noise(samples, hiss, rng.uniform(7, 32), rng), band
+        )
 
     def _reverberate(self, samples: Samples, rng: Rng) -> Samples:
         taps = np.arange(int(self.rate_hz * rng.uniform(0.05, 0.4)))
         echo = rng.standard_normal(len(taps)) * np.exp(-7 * taps / len(taps))
         echo *= rng.uniform(0.2, 0.9) / np.linalg.norm(echo)
         echo[0] = 1
-        size = _fft_size(len(samples) + len(taps))
+        size = effects.fft_size(len(samples) + len(taps))
         spectrum = np.fft.rfft(samples, size) * np.fft.rfft(echo.astype(np.float32), size)
         return np.fft.irfft(spectrum)[: len(samples)].astype(np.float32, copy=False)
 
@@ -91,66 +100,3 @@ class RadioChannel:
             )
         coded.seek(0)
         return np.resize(soundfile.read(coded, len(samples), dtype="float32")[0], len(samples))
-
-
-def change_speed(samples: Samples, factor: float) -> Samples:
-    """Play faster and higher, or slower and lower, as another speaker might."""
-    return soxr.resample(samples, factor, 1, "LQ")
-
-
-def _rms(samples: Samples) -> float:
-    return float(np.sqrt(np.mean(np.square(samples)))) + 1e-9
-
-
-def _mix(samples: Samples, noise: Samples, snr_db: float, rng: Rng) -> Samples:
-    noise = np.resize(np.roll(noise, rng.integers(len(noise))), len(samples))
-    return samples + noise * (_rms(samples) / _rms(noise) * 10 ** (-snr_db / 20))
-
-
-def _fft_size(length: int) -> int:
-    return -(-length // 4096) * 4096
-
-
-def _filter(samples: Samples, gains: np.ndarray) -> Samples:
-    """Apply `gains`, spread evenly from 0 Hz to half the sample rate."""
-    spectrum = np.fft.rfft(samples, _fft_size(len(samples)))
-    spectrum *= np.interp(np.linspace(0, len(gains) - 1, len(spectrum)), range(len(gains)), gains)
-    return np.fft.irfft(spectrum)[: len(samples)].astype(np.float32, copy=False)
-
-
-def _clip(samples: Samples, rng: Rng) -> Samples:
-    driven = samples * (10 ** rng.uniform(-1.2, -0.05) / _rms(samples))
-    return np.tanh(driven) if rng.random() < 0.7 else driven.clip(-1, 1)
-
-
-def _compress(samples: Samples, rng: Rng) -> Samples:
-    """Automatic gain control, which lifts the quiet sounds."""
-    if rng.random() < 0.5:
-        return samples
-    levels = _blocks(samples).std(axis=1) + _rms(samples) * rng.uniform(0.05, 0.4)
-    return samples * _stretch(levels ** -rng.uniform(0.3, 0.9), len(samples))
-
-
-def _slow_gain(length: int, rng: Rng) -> Samples:
-    return _stretch(10 ** rng.normal(0, 0.2, 2 + length // 4000), length)
-
-
-def _stretch(points: np.ndarray, length: int) -> Samples:
-    positions = np.linspace(-0.5, len(points) - 0.5, length)
-    return np.interp(positions, range(len(points)), points).astype(np.float32)
-
-
-def _blocks(samples: Samples) -> Samples:
-    return np.resize(samples, (max(len(samples) // _BLOCK_SAMPLES, 1), _BLOCK_SAMPLES))
-
-
-def _spectrum(samples: Samples) -> np.ndarray:
-    power = (np.abs(np.fft.rfft(_blocks(samples) * np.hanning(_BLOCK_SAMPLES))) ** 2).mean(axis=0)
-    # Smoothed, so that one voice's harmonics are not imposed on another.
-    return np.convolve(power, np.hanning(13), "same") + 1e-12
-
-
-def _quiet_parts(recording: Samples) -> Samples:
-    blocks = _blocks(recording)
-    levels = blocks.std(axis=1)
-    return blocks[levels <= np.quantile(levels, 0.08)].ravel()

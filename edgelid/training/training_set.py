@@ -15,7 +15,8 @@ from edgelid.audio_file import read_audio
 from edgelid.model import Model
 from edgelid.progress import with_progress
 from edgelid.training.corpus import TrainingClip
-from edgelid.training.radio import RadioChannel, change_speed
+from edgelid.training.effects import change_speed
+from edgelid.training.radio import RadioChannel
 from edgelid.training.recipe import FitSpec
 
 SPEED_RANGE = (0.86, 1.2)

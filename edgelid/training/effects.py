@@ -1,0 +1,73 @@
+"""The things that a radio does to a signal, one at a time."""
+
+import numpy as np
+import soxr
+
+from edgelid.audio import Samples
+
+Rng = np.random.Generator
+
+_BLOCK_SAMPLES = 512
+
+
+def change_speed(samples: Samples, factor: float) -> Samples:
+    """Play faster and higher, or slower and lower, as another speaker might."""
+    return soxr.resample(samples, factor, 1, "LQ")
+
+
+def rms(samples: Samples) -> float:
+    return float(np.sqrt(np.mean(np.square(samples)))) + 1e-9
+
+
+def add_noise(samples: Samples, noise: Samples, snr_db: float, rng: Rng) -> Samples:
+    noise = np.resize(np.roll(noise, rng.integers(len(noise))), len(samples))
+    return samples + noise * (rms(samples) / rms(noise) * 10 ** (-snr_db / 20))
+
+
+def fft_size(length: int) -> int:
+    return -(-length // 4096) * 4096
+
+
+def shape_spectrum(samples: Samples, gains: np.ndarray) -> Samples:
+    """Apply `gains`, spread evenly from 0 Hz to half the sample rate."""
+    spectrum = np.fft.rfft(samples, fft_size(len(samples)))
+    spectrum *= np.interp(np.linspace(0, len(gains) - 1, len(spectrum)), range(len(gains)), gains)
+    return np.fft.irfft(spectrum)[: len(samples)].astype(np.float32, copy=False)
+
+
+def overdrive(samples: Samples, rng: Rng) -> Samples:
+    driven = samples * (10 ** rng.uniform(-1.2, -0.05) / rms(samples))
+    return np.tanh(driven) if rng.random() < 0.7 else driven.clip(-1, 1)
+
+
+def compress(samples: Samples, rng: Rng) -> Samples:
+    """Automatic gain control, which lifts the quiet sounds."""
+    if rng.random() < 0.5:
+        return samples
+    levels = _blocks(samples).std(axis=1) + rms(samples) * rng.uniform(0.05, 0.4)
+    return samples * _stretch(levels ** -rng.uniform(0.3, 0.9), len(samples))
+
+
+def slow_gain(length: int, rng: Rng) -> Samples:
+    return _stretch(10 ** rng.normal(0, 0.2, 2 + length // 4000), length)
+
+
+def _stretch(points: np.ndarray, length: int) -> Samples:
+    positions = np.linspace(-0.5, len(points) - 0.5, length)
+    return np.interp(positions, range(len(points)), points).astype(np.float32)
+
+
+def _blocks(samples: Samples) -> Samples:
+    return np.resize(samples, (max(len(samples) // _BLOCK_SAMPLES, 1), _BLOCK_SAMPLES))
+
+
+def long_term_spectrum(samples: Samples) -> np.ndarray:
+    power = (np.abs(np.fft.rfft(_blocks(samples) * np.hanning(_BLOCK_SAMPLES))) ** 2).mean(axis=0)
+    # Smoothed, so that one voice's harmonics are not imposed on another.
+    return np.convolve(power, np.hanning(13), "same") + 1e-12
+
+
+def quiet_parts(recording: Samples) -> Samples:
+    blocks = _blocks(recording)
+    levels = blocks.std(axis=1)
+    return blocks[levels <= np.quantile(levels, 0.08)].ravel()
