@@ -35,4 +35,7 @@ def load_onnx(path: Path) -> Any:
     options.add_session_config_entry(
         "session.model_external_initializers_file_folder_path", str(path)
     )
-    return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+    slower_when_fused = ["SkipLayerNormFusion"]
+    return onnxruntime.InferenceSession(
+        path, options, ["CPUExecutionProvider"], disabled_optimizers=slower_when_fused
+    )
