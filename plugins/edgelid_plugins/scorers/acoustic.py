@@ -26,7 +26,7 @@ class AcousticScorer(api.Scorer):
                 f"The acoustic scorer has no decoder for {missing[0]!r}. Add one to its inputs."
             )
         paths = [by_language[language] for language in self.languages]
-        values = {
+        values: dict[str, api.Floats] = {
             part: np.array([_part(path, part) for path in paths], np.float32)
             for part in self.settings.parts
         }
