@@ -51,7 +51,9 @@ class RawFormat:
             )
         if len(numbers) > 2 or not all(number.isdecimal() for number in numbers):
             raise EdgelidError(f"{text!r} is not a raw format. Write ENCODING[:RATE[:CHANNELS]].")
-        return cls(encoding, *map(int, numbers))
+        raw = cls(encoding, *map(int, numbers))
+        check_rate(raw.rate_hz)
+        return raw
 
 
 class _ForwardOnly(soundfile.SoundFile):

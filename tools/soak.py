@@ -90,9 +90,12 @@ def soak(hours: float, channels: int, mean_gap_s: float) -> None:
     warm_mb = airwaves.memory_mb[round(_WARM_UP_SHARE * _SAMPLES_OF_MEMORY) :]
     print(f"{hours:g} h on {channels} channels in {time.process_time():.0f} s of CPU")
     print("MB, over time:", *(f"{mb:.1f}" for mb in airwaves.memory_mb[3::4]))
+    # Only a rise counts, since the system may reclaim pages at any time.
+    growth_mb = float((warm_mb - np.minimum.accumulate(warm_mb)).max())
     print(f"memory after warm-up: {min(warm_mb):.1f} to {max(warm_mb):.1f} MB")
+    print(f"largest rise: {growth_mb:.1f} MB")
     print(f"faults: {len(faults)}; every final logged once: {is_complete}")
-    sys.exit(bool(faults) or not is_complete or max(warm_mb) - min(warm_mb) > MAX_GROWTH_MB)
+    sys.exit(bool(faults) or not is_complete or growth_mb > MAX_GROWTH_MB)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The `edgelid` command. Subcommands import their machinery late, so that `--help` is instant."""
 
+import io
 import os
 import sys
 
@@ -46,6 +47,8 @@ cli.add_command(train)
 def main() -> None:
     # The matrices here are too small to share out, and idle BLAS threads spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name with an ñ must not stop an ASCII terminal
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         cli(prog_name="edgelid")
     except EdgelidError as error:

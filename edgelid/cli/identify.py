@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from edgelid.cli.options import json_option, languages_option, model_option
-from edgelid.cli.reporting import print_error
+from edgelid.cli.reporting import hide_decoder_chatter, print_error
 from edgelid.decision import Decision
 from edgelid.errors import EdgelidError
 
@@ -40,6 +40,7 @@ def identify(
 
     engine = Engine.load(model, languages=languages, explain=explain)
     job = FileJob(engine, segments, channel, RawFormat.parse(raw) if raw else None)
+    hide_decoder_chatter()
     failed = False
     for path, outcome in identify_files(job, paths):
         name = click.format_filename(path)

@@ -72,12 +72,14 @@ def test_a_file_shorter_than_its_header_says_is_judged_on_what_it_has(
 def test_bad_files_get_a_line_each_and_do_not_stop_the_batch(run_edgelid, speech_files, tmp_path):
     (tmp_path / "empty.wav").touch()
     (tmp_path / "video.m4a").write_bytes(b"not audio at all" * 100)
+    (tmp_path / "junk.mp3").write_bytes(bytes(range(200)) * 10)
     (tmp_path / "folder").mkdir()
     soundfile.write(tmp_path / "header.wav", [], 8000)
     soundfile.write(tmp_path / "nan.wav", [0.1, np.nan], 8000, "FLOAT")
     causes = {
         "empty.wav": "is empty",
         "video.m4a": "ffmpeg -i",
+        "junk.mp3": "ffmpeg -i",
         "folder": "holds no audio files",
         "header.wav": "holds no audio",
         "nan.wav": "NaN",

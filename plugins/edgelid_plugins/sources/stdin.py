@@ -33,7 +33,6 @@ class StdinSource(api.Source):
         self._raw = api.RawFormat.parse(settings.format)
         if settings.format.count(":") < 2:
             self._raw = replace(self._raw, channels=settings.channels)
-        api.check_rate(self._raw.rate_hz)
         if not 1 <= self._raw.channels <= api.MAX_CHANNELS:
             raise api.EdgelidError(f"Give standard input 1 to {api.MAX_CHANNELS} channels.")
         super().__init__(self.Settings(settings.format, self._raw.channels))
