@@ -140,6 +140,7 @@ class EnergySegmenter(api.Segmenter):
         since = min(max(self._open.onset, self._now - _MEMORY_FRAMES), steady_since)
         return self._squelch.has_closed(
             self._buffer.levels_db(since, steady_since),
+            self._buffer.frames(since, steady_since),
             (self._level.low_db + self._level.high_db) / 2,
             self._buffer.frames(steady_since, self._now),
         )

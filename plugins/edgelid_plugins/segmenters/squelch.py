@@ -14,6 +14,8 @@ _FADE_FRAMES = 3  # a squelch is not instant, and does not fall on a frame's edg
 _MIN_FRAMES = 8
 _WORD_FRAMES = 25
 _LONG_FRAMES = max(ASKED_AT_FRAMES)
+_SILENT_FRAMES = 13
+_SILENT_DB = 42
 _CHANGE_DB = 7
 _CUT_DB = 25
 _DEEP_DROP_DB = 18
@@ -23,6 +25,8 @@ _HISS_SPREAD_DB = 3
 _SAME_NOISE_DB = 3.5
 _MAX_HISS_SLOPE_DB = 14
 _BANDS = 8
+_BASS_BINS = slice(2, 5)  # 100 to 200 Hz, which a microphone hears and a radio does not pass
+_MAX_BASS_SHARE = 0.02
 
 
 class SquelchDetector:
@@ -38,8 +42,10 @@ class SquelchDetector:
         others = [known for known in self._backgrounds if not _is_same_noise(spectrum, known)]
         self._backgrounds = [*others[-2:], spectrum]
 
-    def has_closed(self, before_db: Sequence[float], steady_db: float, steady: Floats) -> bool:
-        """`before_db` are the transmission's levels up to the `steady` frames."""
+    def has_closed(
+        self, before_db: Sequence[float], before: Floats, steady_db: float, steady: Floats
+    ) -> bool:
+        """`before` is the transmission up to the `steady` frames, and `before_db` its levels."""
         levels_db = sorted(before_db[:-_FADE_FRAMES])
         if len(levels_db) < _MIN_FRAMES:
             return False
@@ -50,6 +56,9 @@ class SquelchDetector:
             # With no squelch, an AM receiver turns its gain up when the carrier goes.
             spectrum = _spectrum_db(steady)
             return any(_is_same_noise(spectrum, known) for known in self._backgrounds)
+        is_silent = levels_db[len(levels_db) // 2] > steady_db + _SILENT_DB
+        if is_silent and len(steady) >= _SILENT_FRAMES and _lacks_bass(before):
+            return True  # this came through a radio, and no carrier is so quiet
         if len(steady) >= _LONG_FRAMES:
             # A strong signal shows no hiss. But it is cut off, where a voice would die away.
             is_cut_off = before_db[-2] > steady_db + _CUT_DB
@@ -65,8 +74,18 @@ class SquelchDetector:
         return is_compressed or hiss_frames > 4 + outliers
 
 
+def _power(frames: Floats) -> Floats:
+    """In bins of 50 Hz, since a frame is 20 ms."""
+    return (np.abs(np.fft.rfft(frames * np.hanning(frames.shape[1]))) ** 2).sum(axis=0)
+
+
+def _lacks_bass(frames: Floats) -> bool:
+    power = _power(frames)
+    return bool(power[_BASS_BINS].sum() < _MAX_BASS_SHARE * power[_BASS_BINS.start :].sum())
+
+
 def _spectrum_db(frames: Floats) -> Floats:
-    power = (np.abs(np.fft.rfft(frames * np.hanning(frames.shape[1]))) ** 2).sum(axis=0)
+    power = _power(frames)
     bands = power[: len(power) // _BANDS * _BANDS].reshape(_BANDS, -1).sum(axis=1)
     return 10 * np.log10(bands + 0.01 * bands.max() + 1e-20)
 

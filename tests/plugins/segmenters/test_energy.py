@@ -104,3 +104,10 @@ def test_real_radio_that_starts_in_mid_speech_is_kept(shared, length_s):
         samples = read_audio(path).resampled(RATE_HZ).samples[: length_s * RATE_HZ]
         kept.append(sum(end - start for start, end in spans(samples)) * RATE_HZ / len(samples))
     assert min(kept) > 0 and np.mean(kept) > 0.95
+
+
+def test_silence_ends_a_strong_radio_signal_that_shows_no_hiss():
+    spectrum = np.fft.rfft(PHRASE)
+    spectrum[np.fft.rfftfreq(len(PHRASE), 1 / RATE_HZ) < 300] = 0
+    faded = np.fft.irfft(spectrum) * np.minimum(1, np.linspace(8, 0, len(PHRASE))) ** 3
+    assert len(spans(noise(1, 0), faded, noise(0.4, 0), faded, noise(2, 0))) == 2
