@@ -15,6 +15,7 @@ import click
 from edgelid import Decision, Engine, Status
 from edgelid.audio import Samples
 from edgelid.audio_file import read_audio
+from edgelid.bundle import DEFAULT_MODEL
 from edgelid.evaluation import figures
 from edgelid.evaluation.trial import Trial
 from edgelid.manifest import Clip, read_clips
@@ -71,7 +72,7 @@ def print_stage_shares(model: str, clips: list[tuple[str, Clip, Samples]]) -> No
 
 @click.command(help=__doc__)
 @click.argument("speech", type=click.Path(exists=True, path_type=Path))
-@click.option("--model", "models", multiple=True, default=["es-en"], show_default=True)
+@click.option("--model", "models", multiple=True, default=[DEFAULT_MODEL], show_default=True)
 @click.option("--whisper", "sizes", multiple=True, default=["tiny"], show_default=True)
 @click.option("--max-seconds", default=30.0, help="Cut each clip to this length.")
 @click.option("--every", default=1, help="Take only every Nth clip.")

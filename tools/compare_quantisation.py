@@ -12,6 +12,7 @@ import click
 from edgelid import Engine
 from edgelid.audio_file import read_audio
 from edgelid.bundle import DEFAULT_MODEL, open_bundle, write_bundle
+from edgelid.decision import OTHER
 from edgelid.manifest import read_clips
 
 
@@ -34,9 +35,7 @@ def main(float_graph: Path, manifests: tuple[Path, ...], model: str) -> None:
         audio = read_audio(clip.path)
         pair = [engine.identify(audio.samples, audio.rate_hz) for engine in engines]
         ranks = [sorted(d.probabilities, key=d.probabilities.__getitem__) for d in pair]
-        same_language += (
-            len({tuple(name for name in rank if name != "other") for rank in ranks}) == 1
-        )
+        same_language += len({tuple(name for name in rank if name != OTHER) for rank in ranks}) == 1
         same_class += ranks[0][-1:] == ranks[1][-1:]
         same_status += len({(decision.status, decision.language) for decision in pair}) == 1
     print(f"Of {len(clips)} clips, the same likelier language: {same_language}")

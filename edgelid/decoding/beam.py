@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edgelid.decoding.graph import StateGraph
+from edgelid.evidence import Floats
 
 
 class Beam:
@@ -15,12 +16,12 @@ class Beam:
             states = np.flatnonzero(search_of == search)
             self._spans[end] = slice(states[0], states[-1] + 1)
 
-    def prune(self, scores: NDArray[np.float32]) -> None:
+    def prune(self, scores: Floats) -> None:
         for span in self._spans.values():
             own = scores[span]
             own[own < own.max() - self._width] = -np.inf
 
-    def survivor(self, scores: NDArray[np.float32], end: int) -> int:
+    def survivor(self, scores: Floats, end: int) -> int:
         """The end or, if every path to it was pruned, the best state of its search."""
         span = self._spans[end]
         return end if scores[end] > -np.inf else int(span.start + scores[span].argmax())

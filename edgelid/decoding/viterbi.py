@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from edgelid.decoding.beam import Beam
 from edgelid.decoding.graph import NO_LABEL, StateGraph
-
-Floats = NDArray[np.float32]
+from edgelid.evidence import Floats
 
 # Nearly all arcs stay, step or skip along a chain. Those are added as shifted slices, which is
 # several times faster than gathering them.

@@ -84,11 +84,11 @@ class Batches:
 
     def _speech(self, clip: api.TrainingClip, rng: np.random.Generator) -> Item:
         phones = self._transcriptions.get(clip.path)
-        rate_hz = self._data.model.spec.rate_hz
-        duration_s = len(self._data.samples(clip)) / rate_hz
+        samples, rate_hz = self._data.samples(clip), self._data.model.spec.rate_hz
+        duration_s = len(samples) / rate_hz
         is_whole = phones and duration_s <= _MAX_WHOLE_S and rng.random() > _CROPPED_SHARE
         example = self._data.example(clip, rng, None if is_whole else rng.uniform(*_CROP_S))
-        tempo = _tempo(len(phones or ()), self._data.samples(clip), rate_hz, rng)
+        tempo = _tempo(len(phones or ()), samples, rate_hz, rng)
         features = _at_tempo(example.inputs[0].frames, tempo)
         columns = [self._columns[p] for p in phones or () if p in self._columns]
         teacher_frames = None
@@ -143,9 +143,8 @@ def _masked(features: np.ndarray, length: int, rng: np.random.Generator) -> np.n
     for start in rng.integers(length, size=rng.poisson(length / 120)):
         padded[start : start + rng.integers(12)] = mean
     if rng.random() < 0.25:  # the holes that a starved codec leaves in the upper bands
+        floor = features.min()
         for start in rng.integers(length, size=length // 15):
             low = rng.integers(len(mean) // 2, len(mean))
-            padded[start : start + rng.integers(4, 16), low : low + rng.integers(2, 8)] = (
-                features.min()
-            )
+            padded[start : start + rng.integers(4, 16), low : low + rng.integers(2, 8)] = floor
     return padded
