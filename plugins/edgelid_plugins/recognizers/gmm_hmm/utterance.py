@@ -22,7 +22,7 @@ class Utterance:
         """Start flat: the frames are shared evenly among the states, silence at both ends."""
         self.frames = frames
         self.is_speech = bool(words)
-        self._graph = _transcript_graph(words, untied)
+        self._graph = transcript_graph(words, untied)
         spoken = [(), *(variants[0] for variants in words), ()]
         states = np.concatenate([untied.columns_of(phones) for phones in spoken])
         self.states = states[np.arange(len(frames)) * len(states) // len(frames)]
@@ -78,7 +78,7 @@ def _obstacle(example: api.Example, features: api.Features, words: Pronunciation
     return ""
 
 
-def _transcript_graph(words: Pronunciations, topology: HmmTopology) -> api.StateGraph:
+def transcript_graph(words: Pronunciations, topology: HmmTopology) -> api.StateGraph:
     """The words in order, with any number of silences around each."""
 
     def bridge(source: int, chain: api.Chain, target: int) -> None:
