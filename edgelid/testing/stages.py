@@ -2,13 +2,16 @@
 
 import inspect
 import io
+import itertools
 import pickle
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from edgelid import api
 from edgelid.bundle import write_bundle
@@ -22,6 +25,7 @@ from edgelid.testing.outputs import check_output
 from edgelid.training.driver import Training
 from edgelid.training.recipe import Recipe
 
+_PACKAGE = "testing"
 _STAND_INS: dict[str, type[Stage]] = {
     "features": toy_speech.ToyFrontend,
     "emissions": toy_speech.ToyAcousticModel,
@@ -31,10 +35,16 @@ _STAND_INS: dict[str, type[Stage]] = {
 }
 
 
-def check_stage(factory: type[Stage], takes: str, settings: Mapping[str, Any] = {}) -> None:
+def check_stage(
+    factory: type[Stage],
+    takes: str | Sequence[str],
+    settings: Mapping[str, Any] = {},
+    after: Sequence[api.StageSpec] = (),
+) -> None:
     """Train the stage on toy speech, put it in a bundle, load it and check what it returns.
 
-    `takes` is its input: "audio", "features", "emissions", "hypotheses" or "scores".
+    `takes` names its input or inputs: "audio", a stand-in for "features", "emissions",
+    "hypotheses", "scores" or "probabilities", or one of the installed stages listed in `after`.
     """
     assert not inspect.isabstract(factory), "the stage must implement run"
     factories: dict[str, type] = {
@@ -42,11 +52,15 @@ def check_stage(factory: type[Stage], takes: str, settings: Mapping[str, Any] = 
         "checked": factory,
         "segmenter": toy_speech.ToySegmenter,
     }
-    host = PluginHost(allowed_packages=())
-    host.registrations = [Registration(_kind(f), name, f, "", "") for name, f in factories.items()]
+    host = PluginHost()
+    host.registrations += [
+        Registration(_kind(each), name, each, _PACKAGE, "") for name, each in factories.items()
+    ]
+    inputs = (takes,) if isinstance(takes, str) else tuple(takes)
+    checked = replace(_stage("checked", factory, *inputs), settings=dict(settings))
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        recipe = _recipe(toy_speech.write_corpus(folder), _kind(factory), takes, settings)
+        recipe = _recipe(toy_speech.write_corpus(folder), [*after, checked])
         training = Training(recipe, folder, folder / "cache", host)
         write_bundle(folder / "bundle", recipe.model_spec(), training.fit())
         for file in folder.glob("bundle/*/*"):
@@ -84,25 +98,24 @@ def _sounds() -> list[api.Samples]:
     return [*spoken, shortest, np.zeros(toy_speech.RATE_HZ, np.float32)]
 
 
-def _kind(factory: type) -> str:
+def _kind(factory: type) -> Any:
     return next(kind for kind, base in KINDS.items() if issubclass(factory, base))
 
 
-def _recipe(manifest: Path, kind: str, takes: str, settings: Mapping[str, Any]) -> Recipe:
-    stages: list[dict[str, Any]] = [
-        {"name": name, "kind": _kind(factory), "plugin": name, "inputs": [earlier]}
-        for (name, factory), earlier in zip(
-            _STAND_INS.items(), ["audio", *_STAND_INS], strict=False
-        )
-    ]
-    checked = {"name": "checked", "kind": kind, "plugin": "checked", "inputs": [takes]}
-    stages.insert(-1, checked | {"settings": dict(settings)})
+def _stage(name: str, factory: type, *inputs: str) -> api.StageSpec:
+    return api.StageSpec(name, _kind(factory), f"{_PACKAGE}/{name}", inputs)
+
+
+def _recipe(manifest: Path, own_stages: Sequence[api.StageSpec]) -> Recipe:
+    chain = itertools.pairwise(["audio", *_STAND_INS])
+    stand_ins = [_stage(name, _STAND_INS[name], earlier) for earlier, name in chain]
+    stages = [*stand_ins, *own_stages, replace(stand_ins[-1], name="last")]
     recipe = {
         "languages": list(toy_speech.WORDS),
         "rate_hz": toy_speech.RATE_HZ,
         "data": [{"clips": str(manifest)}],
         "channel": {"share": 0},
-        "segmenter": {"plugin": "segmenter"},
-        "stages": stages,
+        "segmenter": {"plugin": f"{_PACKAGE}/segmenter"},
+        "stages": msgspec.to_builtins(stages),
     }
     return parse_settings(recipe, Recipe, "check_stage")

@@ -1,6 +1,8 @@
-"""The built-in sources and sinks keep the contracts that outsiders are held to."""
+"""The built-in sources and sinks keep the contracts that outsiders are held to.
 
-import itertools
+Each needs a fixture named after it, which sets up its far end and gives its settings.
+"""
+
 import os
 import pty
 import threading
@@ -10,58 +12,87 @@ import pytest
 
 from edgelid import testing
 from edgelid.host import PluginHost
+from tests import needs
+from tests.live.conftest import sound_card  # noqa: F401
 from tests.live.rig import free_port, rtp, send_udp
 
-HOST = PluginHost(allowed_packages=())
-
-
-def check_source(name, **settings):
-    testing.check_source(HOST.find("source", name).factory, settings)
-
-
-def test_file(speech_files):
-    check_source("file", path=str(speech_files["es"]))
-
-
-def test_stdin(tmp_path, monkeypatch):
-    (tmp_path / "pcm").write_bytes(bytes(range(256)) * 10)
-    with (tmp_path / "pcm").open() as pcm:
-        monkeypatch.setattr("sys.stdin", pcm)
-        check_source("stdin", format="s16le")
+CHECKS = {"source": testing.check_source, "sink": testing.check_sink}
+NEEDS = {"mic": [needs.portaudio, needs.program("pulseaudio")]}
 
 
 @pytest.mark.parametrize(
-    ("name", "datagram"),
+    "plugin",
     [
-        ("rtp", lambda number: rtp(number, bytes(range(160)), squelch=1)),
-        ("airband", lambda _: np.full(1000, 0.1, np.float32).tobytes()),
+        pytest.param(plugin, id=plugin.name, marks=NEEDS.get(plugin.name, ()))
+        for plugin in PluginHost(allowed_packages=()).registrations
+        if plugin.kind in CHECKS
     ],
 )
-def test_network_source(name, datagram):
+def test_endpoint(plugin, request):
+    CHECKS[plugin.kind](plugin.factory, request.getfixturevalue(f"{plugin.name}_{plugin.kind}"))
+
+
+@pytest.fixture
+def mic_source(sound_card):  # noqa: F811
+    sound_card.plug_in()
+    return {"device": "pulse"}
+
+
+@pytest.fixture
+def file_source(speech_files):
+    return {"path": str(speech_files["es"])}
+
+
+@pytest.fixture
+def stdin_source(tmp_path, monkeypatch):
+    (tmp_path / "pcm").write_bytes(bytes(range(256)) * 10)
+    with (tmp_path / "pcm").open() as pcm:
+        monkeypatch.setattr("sys.stdin", pcm)
+        yield {"format": "s16le"}
+
+
+def sending(datagram):
     port, done = free_port(), threading.Event()
 
     def send():
-        for number in itertools.takewhile(lambda _: not done.wait(0.02), range(3000)):
+        for number in range(3000):
+            if done.wait(0.02):
+                return
             send_udp(port, datagram(number))
 
     threading.Thread(target=send).start()
-    try:
-        check_source(name, address=port)
-    finally:
-        done.set()
+    yield {"address": port}
+    done.set()
 
 
-@pytest.mark.parametrize("name", ["terminal", "jsonl", "clips", "serial"])
-def test_sink(name, tmp_path):
+@pytest.fixture
+def rtp_source():
+    yield from sending(lambda number: rtp(number, bytes(range(160)), squelch=1))
+
+
+@pytest.fixture
+def airband_source():
+    yield from sending(lambda _: np.full(1000, 0.1, np.float32).tobytes())
+
+
+@pytest.fixture
+def terminal_sink():
+    return {}
+
+
+@pytest.fixture
+def jsonl_sink(tmp_path):
+    return {"path": str(tmp_path / "log")}
+
+
+@pytest.fixture
+def clips_sink(tmp_path):
+    return {"folder": str(tmp_path)}
+
+
+@pytest.fixture
+def serial_sink():
     ends = pty.openpty()
-    settings = {
-        "terminal": {},
-        "jsonl": {"path": str(tmp_path / "log")},
-        "clips": {"folder": str(tmp_path)},
-        "serial": {"port": os.ttyname(ends[1])},
-    }
-    try:
-        testing.check_sink(HOST.find("sink", name).factory, settings[name])
-    finally:
-        for end in ends:
-            os.close(end)
+    yield {"port": os.ttyname(ends[1])}
+    for end in ends:
+        os.close(end)

@@ -1,36 +1,57 @@
-"""The built-in stages and the segmenter keep the contracts that outsiders are held to."""
+"""The built-in stages and segmenters keep the contracts that outsiders are held to."""
 
 import pytest
 
 from edgelid import testing
-from edgelid.bundle import shipped_models
+from edgelid.api import DEFAULT_MODEL, StageSpec, open_bundle
 from edgelid.host import PluginHost
 from edgelid.model import Model
+from edgelid.shipped import shipped_models
 from edgelid.testing.stages import check_loaded_stage
 from tests import needs
 
 HOST = PluginHost(allowed_packages=())
-TRAINED_ON_TOY_SPEECH = [
-    ("frontend", "log-mel", "audio", {}),
-    ("frontend", "mf-plp", "audio", {}),
-    ("recognizer", "gmm-hmm", "features", {"gaussians": 2, "languages": ["es"]}),
-    ("recognizer", "phone-loop", "emissions", {}),
-    ("recognizer", "word-loop", "emissions", {}),
-    ("recognizer", "local-words", "emissions", {"words": ["es:somos"]}),
-    ("scorer", "acoustic", "hypotheses", {}),
-    ("scorer", "pprlm", "hypotheses", {}),
-    ("scorer", "site-tokens", "hypotheses", {}),
-    ("scorer", "gaussian-stream", "scores", {}),
-    ("scorer", "speech-detector", "features", {"gaussians": 2}),
-    ("classifier", "average", "scores", {}),
-    ("classifier", "gaussian", "scores", {}),
+FRONTEND = open_bundle(DEFAULT_MODEL).spec.stages[0]
+BEFORE_SITE = [
+    StageSpec("prior", "scorer", "prior", ("probabilities", "scores")),
+    StageSpec("tokens", "scorer", "site-tokens", ("hypotheses",)),
 ]
+TRAINED_ON_TOY_SPEECH = {
+    "log-mel": ("audio",),
+    "mf-plp": ("audio",),
+    "reused-neural": (FRONTEND.name, {}, [FRONTEND]),
+    "gmm-hmm": ("features", {"gaussians": 2, "languages": ["es"]}),
+    "phone-loop": ("emissions",),
+    "word-loop": ("emissions",),
+    "local-words": ("emissions", {"words": ["es:somos"]}),
+    "acoustic": ("hypotheses",),
+    "pprlm": ("hypotheses",),
+    "prior": (["probabilities", "scores"],),
+    "site-tokens": ("hypotheses",),
+    "gaussian-stream": ("scores",),
+    "speech-detector": ("features", {"gaussians": 2}),
+    "average": ("scores",),
+    "gaussian": ("scores",),
+    "site": (["prior", "tokens", "scores"], {}, BEFORE_SITE),
+}
+
+
+def built_in(*kinds):
+    return {plugin.name: plugin.factory for plugin in HOST.registrations if plugin.kind in kinds}
+
+
+STAGES = built_in("frontend", "recognizer", "scorer", "classifier")
+
+
+def test_no_stage_goes_unchecked():
+    shipped = {stage.plugin for name in shipped_models() for stage in open_bundle(name).spec.stages}
+    assert set(STAGES) - set(TRAINED_ON_TOY_SPEECH) - shipped == set()
 
 
 @needs.espeak
-@pytest.mark.parametrize(("kind", "name", "takes", "settings"), TRAINED_ON_TOY_SPEECH)
-def test_stage(kind, name, takes, settings):
-    testing.check_stage(HOST.find(kind, name).factory, takes, settings)
+@pytest.mark.parametrize("name", TRAINED_ON_TOY_SPEECH)
+def test_stage(name):
+    testing.check_stage(STAGES[name], *TRAINED_ON_TOY_SPEECH[name])
 
 
 @pytest.mark.parametrize("name", shipped_models())
@@ -40,5 +61,6 @@ def test_every_stage_of_a_shipped_model(name):
         check_loaded_stage(model, stage, like=twin)
 
 
-def test_segmenter():
-    testing.check_segmenter(HOST.find("segmenter", "energy").factory)
+@pytest.mark.parametrize("name", built_in("segmenter"))
+def test_segmenter(name):
+    testing.check_segmenter(built_in("segmenter")[name])
