@@ -1,9 +1,9 @@
 """All that a plugin may import from edgelid."""
 
 from edgelid.audio import MAX_CHANNELS, Audio, Samples, check_rate, to_mono
-from edgelid.audio_file import RAW_ENCODINGS, RawFormat, read_audio, read_blocks
+from edgelid.audio_file import read_audio, read_blocks
 from edgelid.bundle import open_bundle
-from edgelid.decision import OTHER, Decision, Status
+from edgelid.decision import OTHER, Decision, Status, percent
 from edgelid.decoding.graph import GraphBuilder, StateGraph
 from edgelid.decoding.topology import Chain, CtcTopology, Topology
 from edgelid.decoding.viterbi import BestPath, Viterbi
@@ -22,7 +22,9 @@ from edgelid.live.endpoints import Chunk, Sink, Source
 from edgelid.live.events import ChannelHealth, Event, Fault, Heartbeat, Level, Report, Started
 from edgelid.model_spec import StageSpec
 from edgelid.progress import with_progress
+from edgelid.raw_format import RAW_ENCODINGS, RawFormat
 from edgelid.settings import Settings
+from edgelid.shipped import DEFAULT_MODEL
 from edgelid.stage_files import load_arrays, load_onnx, save_arrays
 from edgelid.stages import (
     Adaptable,
@@ -41,6 +43,7 @@ from edgelid.training.training_set import Example, TrainingSet
 
 __all__ = [
     "API_VERSION",
+    "DEFAULT_MODEL",
     "MAX_CHANNELS",
     "OTHER",
     "RAW_ENCODINGS",
@@ -96,6 +99,7 @@ __all__ = [
     "load_onnx",
     "non_speech",
     "open_bundle",
+    "percent",
     "read_audio",
     "read_blocks",
     "save_arrays",

@@ -1,6 +1,9 @@
 """Audio as every stage sees it: mono float32, with full scale at 1."""
 
+from contextlib import suppress
 from dataclasses import dataclass
+from numbers import Real
+from typing import Any
 
 import numpy as np
 import soxr
@@ -33,20 +36,23 @@ class Audio:
 
 
 def check_rate(rate_hz: float) -> None:
-    if not MIN_RATE_HZ <= rate_hz <= MAX_RATE_HZ:
+    if not (isinstance(rate_hz, Real) and MIN_RATE_HZ <= rate_hz <= MAX_RATE_HZ):
         raise EdgelidError(
-            f"A sample rate of {rate_hz} Hz cannot be used. "
+            f"A sample rate of {rate_hz!r} Hz cannot be used. "
             f"Give audio at {MIN_RATE_HZ} to {MAX_RATE_HZ} Hz."
+        )
+
+
+def check_channels(channels: int) -> None:
+    if not 1 <= channels <= MAX_CHANNELS:
+        raise EdgelidError(
+            f"Audio in {channels} channels cannot be used. Give 1 to {MAX_CHANNELS}."
         )
 
 
 def to_mono(samples: ArrayLike) -> Samples:
     """Convert floats or integers shaped (frames,) or (frames, channels)."""
-    array = np.asarray(samples)
-    if array.dtype.kind not in "fiu":
-        raise EdgelidError(
-            f"Samples of type {array.dtype} are not audio. Pass an array of numbers."
-        )
+    array = _numbers(samples)
     if array.ndim != 1 and not (array.ndim == 2 and 0 < array.shape[1] <= MAX_CHANNELS):
         raise EdgelidError(
             f"Samples shaped {array.shape} are not audio. Pass (frames,) or (frames, channels)."
@@ -61,11 +67,26 @@ def to_mono(samples: ArrayLike) -> Samples:
     return floats if floats.ndim == 1 else _mix(floats)
 
 
+def _numbers(samples: ArrayLike) -> NDArray[Any]:
+    with suppress(ValueError):  # rows of unequal lengths
+        array = np.asarray(samples)
+        # numpy would take each byte of 16-bit audio for a sample.
+        is_bytes = isinstance(samples, bytearray | memoryview) and array.itemsize == 1
+        if array.dtype.kind in "fiu" and not is_bytes:
+            return array
+    raise EdgelidError(
+        "Those samples are not audio. Pass an array of real numbers; for raw PCM, "
+        'numpy.frombuffer(data, "int16").'
+    )
+
+
 def _mix(frames: Samples) -> Samples:
     if frames.shape[1] == 1 or not len(frames):
         return frames[:, 0]
     # A miswired channel is the other's negative, and a plain sum would cancel the speech.
     centred = frames - frames.mean(axis=0)
     covariance = centred.T @ centred
-    opposed = covariance[0] < -0.5 * np.sqrt(covariance[0, 0]) * np.sqrt(covariance.diagonal())
+    deviations = np.sqrt(covariance.diagonal())
+    first_alike = (np.abs(covariance) > 0.5 * np.outer(deviations, deviations)).argmax(axis=0)
+    opposed = covariance[first_alike].diagonal() < 0
     return frames @ np.where(opposed, -1, 1).astype(np.float32) / frames.shape[1]

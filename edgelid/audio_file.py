@@ -1,85 +1,58 @@
-"""Reads audio files, a block at a time so that length costs no memory."""
+"""Finds and reads audio files, a block at a time so that length costs no memory."""
 
 import os
 import shlex
 import shutil
-import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
 import numpy as np
-import soundfile
 
-from edgelid.audio import Audio, Samples, check_rate, to_mono
-from edgelid.errors import EdgelidError, suggest
+from edgelid.audio import Audio, to_mono
+from edgelid.errors import EdgelidError
+from edgelid.libsndfile import UndecodableError, decode
+from edgelid.raw_format import RawFormat
 
 STDIN = Path("-")
 AUDIO_SUFFIXES = {
-    ".aac", ".aif", ".aiff", ".au", ".caf", ".flac", ".m4a", ".mp3",
-    ".oga", ".ogg", ".opus", ".rf64", ".sph", ".w64", ".wav", ".wma",
+    ".aac", ".aif", ".aifc", ".aiff", ".amr", ".au", ".bwf", ".caf", ".flac", ".gsm", ".m4a",
+    ".mp2", ".mp3", ".oga", ".ogg", ".opus", ".rf64", ".sph", ".spx", ".w64", ".wav", ".webm",
+    ".wma",
 }  # fmt: skip
-RAW_ENCODINGS = {
-    "alaw": "ALAW",
-    "mulaw": "ULAW",
-    "u8": "PCM_U8",
-    "s16le": "PCM_16",
-    "s24le": "PCM_24",
-    "s32le": "PCM_32",
-    "f32le": "FLOAT",
-}
-_BLOCK_S = 1
-
-
-@dataclass(frozen=True)
-class RawFormat:
-    """What a headerless file cannot say about itself."""
-
-    encoding: str
-    rate_hz: int = 8000
-    channels: int = 1
-
-    @classmethod
-    def parse(cls, text: str) -> "RawFormat":
-        encoding, *numbers = text.lower().split(":")
-        if encoding not in RAW_ENCODINGS:
-            raise EdgelidError(
-                f"No encoding is called {encoding!r}. {suggest(encoding, RAW_ENCODINGS)}"
-            )
-        if len(numbers) > 2 or not all(number.isdecimal() for number in numbers):
-            raise EdgelidError(f"{text!r} is not a raw format. Write ENCODING[:RATE[:CHANNELS]].")
-        raw = cls(encoding, *map(int, numbers))
-        check_rate(raw.rate_hz)
-        return raw
-
-
-class _ForwardOnly(soundfile.SoundFile):
-    def seekable(self) -> bool:
-        # soundfile would seek after each read, which fails when a header overstates the length.
-        return False
+HEADERLESS_SUFFIXES = {".al", ".alaw", ".g711", ".mulaw", ".pcm", ".raw", ".sln", ".ul", ".ulaw"}
 
 
 def read_blocks(
     path: Path, channel: int | None = None, raw: RawFormat | None = None
 ) -> Iterator[Audio]:
     """Yield all the audio that is there, mixed to mono or from one `channel`, counted from 1."""
-    with _open(path, raw) as file:
-        if channel is not None and not 1 <= channel <= file.channels:
-            raise EdgelidError(f"{path} has no channel {channel}. Choose 1 to {file.channels}.")
-        is_empty = True
-        try:
-            check_rate(file.samplerate)
-            for frames in _frames(file):
-                is_empty = False
+    first_rate_hz = None
+    try:
+        with _seekable(path) as file:
+            is_empty = not file.read(1)
+            for frames, rate_hz in () if is_empty else decode(file, raw):
+                if channel is not None and not 1 <= channel <= frames.shape[1]:
+                    raise EdgelidError(
+                        f"There is no channel {channel}. Choose 1 to {frames.shape[1]}."
+                    )
                 samples = to_mono(frames if channel is None else frames[:, channel - 1])
-                yield Audio(samples, file.samplerate)
-        except EdgelidError as error:
-            raise EdgelidError(f"{path}: {error}") from None
-    if is_empty:
-        raise EdgelidError(f"{path} holds no audio. Record or copy it again.")
+                first_rate_hz = first_rate_hz or rate_hz  # joined MP3s need not agree
+                yield Audio(samples, rate_hz).resampled(first_rate_hz)
+    except EdgelidError as error:
+        raise EdgelidError(f"{path}: {error}") from None
+    except OSError as error:
+        raise EdgelidError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    except UndecodableError as cause:
+        raise EdgelidError(
+            f"{path} {cause}. Convert it with `{_conversion(path)}`, "
+            "or give --raw if it has no header."
+        ) from None
+    if not first_rate_hz:
+        state = "is empty" if is_empty else "holds no audio"
+        raise EdgelidError(f"{path} {state}. Record or copy it again.")
 
 
 def read_audio(path: Path) -> Audio:
@@ -87,57 +60,30 @@ def read_audio(path: Path) -> Audio:
     return Audio(np.concatenate([block.samples for block in blocks]), blocks[0].rate_hz)
 
 
-def find_audio_files(folder: Path) -> list[Path]:
-    """The audio files anywhere below `folder`, in name order, without hidden ones."""
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in AUDIO_SUFFIXES
-        and not path.name.startswith(".")
-        and path.is_file()
-    )
+def find_audio_files(folder: Path, suffixes: Collection[str] = AUDIO_SUFFIXES) -> list[Path]:
+    """The audio files anywhere below `folder`, in name order, without hidden files or folders.
+
+    Whatever cannot be listed stands for itself, so that reading it gives audio or the reason.
+    """
+    found: list[Path] = []
+    failures: list[OSError] = []
+    for parent, folders, names in os.walk(folder, onerror=failures.append):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        paths = (Path(parent, name) for name in names if not name.startswith("."))
+        found += [path for path in paths if path.suffix.lower() in suffixes]
+    return sorted(found + [Path(failure.filename) for failure in failures])
 
 
-def _frames(file: soundfile.SoundFile) -> Iterator[Samples]:
-    while True:
-        block = np.full((_BLOCK_S * file.samplerate, file.channels), np.nan, np.float32)
-        try:
-            frames = file.read(len(block), out=block)
-        except soundfile.LibsndfileError:
-            # The file was cut short. What the decoder filled in before it stopped is good.
-            if len(frames := block[~np.isnan(block[:, 0])]):
-                yield frames
-            return
-        if not len(frames):
-            return
-        yield frames
-
-
-def _open(path: Path, raw: RawFormat | None) -> soundfile.SoundFile:
-    try:
-        with _seekable(path) as file:
-            if not file.read(1):
-                raise EdgelidError(f"{path} is empty. Record or copy it again.")
-            # By name if it has one, since some MP3s are recognised only by their suffix.
-            source = os.fsencode(file.name)
-            if raw is None:
-                return _ForwardOnly(source)
-            subtype = RAW_ENCODINGS[raw.encoding]
-            return _ForwardOnly(source, "r", raw.rate_hz, raw.channels, subtype, "LITTLE", "RAW")
-    except OSError as error:
-        raise EdgelidError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    except (soundfile.LibsndfileError, TypeError):  # TypeError: a .raw file with no format given
-        convert = shlex.join(["ffmpeg", "-i", str(path), "converted.wav"])
-        raise EdgelidError(
-            f"{path} is not audio that libsndfile can read. Convert it with `{convert}`, "
-            "or give --raw if it has no header."
-        ) from None
+def _conversion(path: Path) -> str:
+    # ffmpeg would take the `12` of `12:30.m4a` for a protocol.
+    source = f"./{path}" if ":" in path.parts[0] else str(path)
+    return shlex.join(["ffmpeg", "-i", source, "converted.wav"])
 
 
 @contextmanager
 def _seekable(path: Path) -> Iterator[IO[bytes]]:
     """The file, or a temporary copy of a pipe, from which libsndfile reads only some formats."""
-    with nullcontext(sys.stdin.buffer) if path == STDIN else path.open("rb") as file:
+    with open(0, "rb", closefd=False) if path == STDIN else path.open("rb") as file:
         if path != STDIN and file.seekable():
             yield file
             return

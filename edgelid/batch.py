@@ -5,11 +5,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from edgelid import parallel
-from edgelid.audio_file import STDIN, RawFormat, find_audio_files, read_blocks
+from edgelid.audio_file import (
+    AUDIO_SUFFIXES,
+    HEADERLESS_SUFFIXES,
+    STDIN,
+    find_audio_files,
+    read_blocks,
+)
 from edgelid.decision import Decision, Status
 from edgelid.engine import Engine
 from edgelid.errors import EdgelidError
 from edgelid.progress import with_progress
+from edgelid.raw_format import RawFormat
 
 Outcome = Decision | EdgelidError
 
@@ -21,9 +28,13 @@ class FileJob:
     channel: int | None = None
     raw: RawFormat | None = None
 
+    def files_at(self, path: Path) -> list[Path]:
+        """A folder without audio stays in the list, to be reported in its turn."""
+        return self._found_below(path) or [path]
+
     def outcomes(self, path: Path) -> Iterator[Outcome]:
         try:
-            if path.is_dir():
+            if not self._found_below(path):
                 raise EdgelidError(f"{path} holds no audio files. Name another folder, or a file.")
             if self.by_transmission:
                 yield from self._transmissions(path)
@@ -31,6 +42,10 @@ class FileJob:
                 yield self.engine.identify_blocks(read_blocks(path, self.channel, self.raw))
         except EdgelidError as error:
             yield error
+
+    def _found_below(self, path: Path) -> list[Path]:
+        suffixes = AUDIO_SUFFIXES | HEADERLESS_SUFFIXES if self.raw else AUDIO_SUFFIXES
+        return [path] if path == STDIN else find_audio_files(path, suffixes)
 
     def _transmissions(self, path: Path) -> Iterator[Decision]:
         stream, duration_s, any_found = None, 0.0, False
@@ -47,7 +62,7 @@ class FileJob:
 
 def identify_files(job: FileJob, paths: Sequence[Path]) -> Iterator[tuple[Path, Outcome]]:
     """Each file's outcomes, in the order given, with folders searched for audio."""
-    files = [file for path in paths for file in _files_at(path)]
+    files = [file for path in paths for file in job.files_at(path)]
     if len(files) < parallel.MIN_ITEMS or STDIN in files:
         # One at a time, so that a long recording's lines appear as they are found.
         yield from ((file, outcome) for file in files for outcome in job.outcomes(file))
@@ -57,9 +72,3 @@ def identify_files(job: FileJob, paths: Sequence[Path]) -> Iterator[tuple[Path, 
         files, with_progress(results, "Identifying", len(files)), strict=True
     ):
         yield from ((file, outcome) for outcome in outcomes)
-
-
-def _files_at(path: Path) -> list[Path]:
-    """A folder without audio stays in the list, to be reported in its turn."""
-    found = find_audio_files(path) if path.is_dir() else []
-    return found or [path]

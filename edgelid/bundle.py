@@ -8,17 +8,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-import edgelid_models
 import msgspec
 
 from edgelid.errors import EdgelidError
 from edgelid.model_spec import ModelSpec
 from edgelid.settings import parse_settings
+from edgelid.shipped import DEFAULT_MODEL as DEFAULT_MODEL
+from edgelid.shipped import INDEX_NAME, shipped_models
 
 FORMAT_VERSION = 1
-DEFAULT_MODEL = "es-en"
-INDEX_NAME = "model.toml"
-_SHIPPED = Path(edgelid_models.__file__).parent
 
 
 class _Index(ModelSpec, kw_only=True):
@@ -35,13 +33,9 @@ class Bundle:
     stage_folders: Mapping[str, Path]
 
 
-def shipped_models() -> list[str]:
-    return sorted(index.parent.name for index in _SHIPPED.glob(f"*/{INDEX_NAME}"))
-
-
 def open_bundle(model: str | Path) -> Bundle:
     """Open a shipped model by name, or a folder, and check every file in it."""
-    path = _SHIPPED / model if model in shipped_models() else Path(model)
+    path = (isinstance(model, str) and shipped_models().get(model)) or Path(model)
     if not (path / INDEX_NAME).is_file():
         raise EdgelidError(
             f"No model at {model}. Name a folder that holds {INDEX_NAME}, "

@@ -15,6 +15,11 @@ class Status(StrEnum):
     NO_SPEECH = "no_speech"
 
 
+def percent(probability: float) -> str:
+    """Rounded down, so that it claims neither certainty nor a threshold that it missed."""
+    return f"{min(int(round(100 * probability, 4)), 99)}%"
+
+
 @dataclass(frozen=True)
 class Decision:
     start_s: float
@@ -36,8 +41,8 @@ class Decision:
             return self.status.value
         if self.status is Status.UNCERTAIN:
             likeliest = max(self.probabilities, key=self.probabilities.__getitem__)
-            return f"{self.status.value} ({likeliest} {self.confidence:.0%})"
-        return f"{self.language or self.status.value} {self.confidence:.0%}"
+            return f"{self.status.value} ({likeliest} {percent(self.confidence)})"
+        return f"{self.language or self.status.value} {percent(self.confidence)}"
 
     def to_json(self) -> dict[str, Any]:
         explanation = {} if self.explanation is None else {"explanation": self.explanation}

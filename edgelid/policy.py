@@ -1,7 +1,7 @@
 """Turns a classifier's probabilities into an answer."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 from edgelid.decision import OTHER, Decision, Status
@@ -18,7 +18,9 @@ _MIN_PROBABILITY = 1e-30
 class Policy:
     min_confidence: float
     priors: Mapping[str, float]
-    """Relative weights of the classes that may be answered."""
+    """Relative weights of the classes, where not 1."""
+    answers: Collection[str]
+    """The classes on offer. The rest count as `other` if that is on offer, or else not at all."""
 
     @classmethod
     def for_model(
@@ -26,7 +28,8 @@ class Policy:
     ) -> "Policy":
         known = (*spec.languages, OTHER)
         weights = spec.priors | {language_code(name): w for name, w in (priors or {}).items()}
-        allowed = set(known) if languages is None else {language_code(name) for name in languages}
+        typed = languages.split(",") if isinstance(languages, str) else languages
+        allowed = set(known) if typed is None else {language_code(name) for name in typed}
         if unknown := sorted({*weights, *allowed} - set(known)):
             raise EdgelidError(
                 f"The model does not know {unknown[0]!r}. Choose from: {', '.join(known)}."
@@ -35,17 +38,17 @@ class Policy:
             raise EdgelidError("Name at least one language, and give only priors above zero.")
         if len(allowed) == 1:
             allowed.add(OTHER)  # a choice of one would be certain whatever was said
-        return cls(spec.min_confidence, {n: weights.get(n, 1.0) for n in known if n in allowed})
+        return cls(spec.min_confidence, weights, allowed)
 
     def decide(self, raw: Probabilities, start_s: float, end_s: float, final: bool) -> Decision:
         if not raw:
             return Decision(start_s, end_s, final, Status.NO_SPEECH)
         weighted: Probabilities = {}
         for name, probability in raw.items():
-            name = name if name in self.priors else OTHER
-            if name in self.priors:
-                share = max(probability, _MIN_PROBABILITY) * self.priors[name]
-                weighted[name] = weighted.get(name, 0.0) + share
+            answer = name if name in self.answers else OTHER
+            if answer in self.answers:
+                share = max(probability, _MIN_PROBABILITY) * self.priors.get(name, 1.0)
+                weighted[answer] = weighted.get(answer, 0.0) + share
         total = sum(weighted.values())
         probabilities = {name: share / total for name, share in weighted.items()}
         likeliest = max(probabilities, key=probabilities.__getitem__)

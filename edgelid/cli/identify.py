@@ -5,9 +5,10 @@ from pathlib import Path
 import click
 
 from edgelid.cli.options import json_option, languages_option, model_option
-from edgelid.cli.reporting import hide_decoder_chatter, print_error
+from edgelid.cli.reporting import print_error
 from edgelid.decision import Decision
 from edgelid.errors import EdgelidError
+from edgelid.terminal_text import printable
 
 
 @click.command()
@@ -34,13 +35,12 @@ def identify(
     raw: str | None,
 ) -> None:
     """Identify the language of audio files. `-` reads standard input."""
-    from edgelid.audio_file import RawFormat
     from edgelid.batch import FileJob, identify_files
     from edgelid.engine import Engine
+    from edgelid.raw_format import RawFormat
 
     engine = Engine.load(model, languages=languages, explain=explain)
     job = FileJob(engine, segments, channel, RawFormat.parse(raw) if raw else None)
-    hide_decoder_chatter()
     failed = False
     for path, outcome in identify_files(job, paths):
         name = click.format_filename(path)
@@ -59,4 +59,4 @@ def _plain_lines(name: str, decision: Decision, with_times: bool) -> str:
     lines = [f"{name}{times}  {decision.summary()}"]
     for section in (decision.explanation or {}).values():
         lines += [f"    {label}: {value}" for label, value in section.items()]
-    return "\n".join(lines)
+    return "\n".join(map(printable, lines))

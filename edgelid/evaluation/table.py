@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from edgelid.terminal_text import printable
+
 
 @dataclass(frozen=True)
 class Table:
@@ -9,14 +11,9 @@ class Table:
     rows: list[list[str]]
 
     def __str__(self) -> str:
-        lines = [[_printable(cell) for cell in line] for line in (self.headings, *self.rows)]
+        lines = [[printable(cell) for cell in line] for line in (self.headings, *self.rows)]
         first_width, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
         return "\n".join(
             "  ".join([name.ljust(first_width), *map(str.rjust, cells, widths)]).rstrip()
             for name, *cells in lines
         )
-
-
-def _printable(text: str) -> str:
-    # File names reach the table, and must not drive the terminal.
-    return "".join(letter if letter.isprintable() else "?" for letter in text)

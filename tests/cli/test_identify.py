@@ -84,6 +84,7 @@ def test_bad_files_get_a_line_each_and_do_not_stop_the_batch(run_edgelid, speech
         "header.wav": "holds no audio",
         "nan.wav": "NaN",
         "absent.wav": "No such file",
+        "long" * 80: "too long",
     }
     result = run_edgelid("identify", *(tmp_path / name for name in causes), speech_files["es"])
     for (name, cause), line in zip(causes.items(), result.stderr.splitlines(), strict=True):
@@ -91,6 +92,36 @@ def test_bad_files_get_a_line_each_and_do_not_stop_the_batch(run_edgelid, speech
         assert cause in line
     assert "  es " in result.stdout
     assert result.returncode == 1
+
+
+def test_file_names_cannot_drive_the_terminal(run_edgelid, speech_files, tmp_path):
+    shutil.copy(speech_files["es"], tmp_path / "a\x1b]0;\n.flac")
+    (tmp_path / "b\x1b]0;.flac").write_text("junk")
+    result = run_edgelid("identify", tmp_path)
+    assert "\x1b" not in result.stdout + result.stderr
+    assert len(result.stdout.splitlines()) == len(result.stderr.splitlines()) == 1
+
+
+def test_a_folder_is_searched_without_its_hidden_or_other_files(identify, speech_files, tmp_path):
+    (tmp_path / ".Trash").mkdir()
+    for name in (".Trash/a.flac", "._b.flac", "notes.txt", "c.FLAC"):
+        shutil.copy(speech_files["es"], tmp_path / name)
+    assert [line["source"] for line in identify(tmp_path)] == [str(tmp_path / "c.FLAC")]
+
+
+def test_languages_may_be_repeated(identify, speech_files):
+    [line] = identify("--languages", "ES", "--languages", "eng", speech_files["es"])
+    assert list(line["probabilities"]) == ["es", "en"]
+
+
+@pytest.mark.parametrize("command", ["identify", "evaluate"])
+def test_the_mp3_decoder_keeps_its_doubts_to_itself(run_edgelid, speech, tmp_path, command):
+    path = tmp_path / "es" / "cut.mp3"
+    path.parent.mkdir()
+    soundfile.write(path, speech["es"].samples, speech["es"].rate_hz)
+    path.write_bytes(path.read_bytes()[:-2000])
+    result = run_edgelid(command, tmp_path)
+    assert (result.returncode, result.stderr) == (0, "")
 
 
 def test_segments_gives_a_line_per_transmission(identify, speech, tmp_path):
@@ -117,7 +148,8 @@ def test_channel_picks_one_radio(identify, run_edgelid, speech, tmp_path):
 def test_headerless_audio_needs_its_format(identify, run_edgelid, speech, tmp_path):
     path = tmp_path / "call.raw"
     soundfile.write(path, speech["es"].resampled(8000).samples, 8000, "ALAW")
-    assert languages(identify("--raw", "alaw:8000", path)) == ["es"]
+    assert languages(identify("--raw", "alaw:8000", path, tmp_path)) == ["es", "es"]
+    assert "channels" in run_edgelid("identify", "--raw", "alaw:8000:99999999999", path).stderr
     assert "--raw" in run_edgelid("identify", path).stderr
 
 

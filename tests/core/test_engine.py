@@ -43,6 +43,7 @@ def test_the_rate_does_not_matter(engine, speech, language, rate_hz):
         "a list": lambda x: x.tolist(),
         "one column": lambda x: x[:, None],
         "stereo that cancels": lambda x: np.column_stack([x, -x]),
+        "the same beside a dead channel": lambda x: np.column_stack([0 * x, x, -x]),
         "after long silence": lambda x: np.concatenate([silence(40), x]),
         "after long tones": lambda x: np.concatenate([beeps(40), x]),
     }.items(),
@@ -94,7 +95,10 @@ def test_radio_noises_get_no_language(engine):
         (np.zeros((2, RATE_HZ)), RATE_HZ, r"\(frames, channels\)"),
         (np.zeros((4, 4, 4)), RATE_HZ, "shaped"),
         ("tower.wav", RATE_HZ, "not audio"),
+        (bytearray(16_000), RATE_HZ, "frombuffer"),
+        ((silence(1), RATE_HZ), RATE_HZ, "not audio"),
         (silence(1), 16, "sample rate"),
+        (silence(1), "16000", "sample rate"),
     ],
 )
 def test_bad_samples_are_refused(engine, samples, rate_hz, cause):

@@ -11,7 +11,7 @@ from edgelid.evaluation.summary import summarise, tables
 from edgelid.evaluation.trial import Trial
 from edgelid.policy import Policy
 
-POLICY = Policy(0.8, {"es": 1, "en": 1, "other": 1})
+POLICY = Policy(0.8, {}, {"es", "en", "other"})
 
 
 def trial(truth, set_name="radio", duration_s=4.0, **probabilities):

@@ -12,7 +12,7 @@ class ReusedNeural(NeuralRecognizer):
     """Copies a trained `neural` stage out of another model."""
 
     class Settings(api.Settings):
-        model: str = "es-en"
+        model: str = api.DEFAULT_MODEL
         """A shipped model's name, or the path of a bundle's `model.toml`."""
         stage: str = "encoder"
 
