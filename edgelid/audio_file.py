@@ -26,10 +26,10 @@ HEADERLESS_SUFFIXES = {".al", ".alaw", ".g711", ".mulaw", ".pcm", ".raw", ".sln"
 
 
 def read_blocks(
-    path: Path, channel: int | None = None, raw: RawFormat | None = None
+    path: str | Path, channel: int | None = None, raw: RawFormat | None = None
 ) -> Iterator[Audio]:
     """Yield all the audio that is there, mixed to mono or from one `channel`, counted from 1."""
-    first_rate_hz = None
+    path, first_rate_hz = Path(path), None
     try:
         with _seekable(path) as file:
             is_empty = not file.read(1)
@@ -55,7 +55,7 @@ def read_blocks(
         raise EdgelidError(f"{path} {state}. Record or copy it again.")
 
 
-def read_audio(path: Path) -> Audio:
+def read_audio(path: str | Path) -> Audio:
     blocks = list(read_blocks(path))
     return Audio(np.concatenate([block.samples for block in blocks]), blocks[0].rate_hz)
 

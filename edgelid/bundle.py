@@ -71,6 +71,10 @@ def write_bundle(path: Path, spec: ModelSpec, stage_folders: Mapping[str, Path])
         old_folders = set()
     folders, sha256 = {}, {}
     for stage, source in stage_folders.items():
+        if inner := [path for path in source.iterdir() if path.is_dir()]:
+            raise EdgelidError(
+                f"Stage {stage!r} made the folder {inner[0]}. It may write only files."
+            )
         digests = {file.name: _sha256(file) for file in sorted(source.iterdir())}
         if digests:
             folders[stage] = f"{stage}-{hashlib.sha256(repr(digests).encode()).hexdigest()[:8]}"

@@ -41,6 +41,8 @@ class ModelSpec(Settings, kw_only=True):
         return {name: getattr(self, name) for name in ModelSpec.__struct_fields__}
 
     def __post_init__(self) -> None:
+        if len(set(self.languages)) < len(self.languages):
+            raise ValueError("a language is listed twice")
         kinds = {AUDIO: AUDIO}
         for stage in self.stages:
             if stage.name in kinds:

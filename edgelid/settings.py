@@ -22,7 +22,7 @@ AnySettings = TypeVar("AnySettings", bound=Settings)
 
 def parse_settings(values: object, schema: type[AnySettings], where: str) -> AnySettings:
     try:
-        return msgspec.convert(values, schema, strict=False)
+        return msgspec.convert(values, schema, strict=False, dec_hook=_from_text)
     except msgspec.ValidationError as error:
         if unknown := re.search(r"unknown field `(.*?)`", str(error)):
             remedy = suggest(unknown[1], set(_field_names(msgspec.inspect.type_info(schema))))
@@ -47,8 +47,18 @@ def describe_settings(schema: type[Settings]) -> dict[str, str]:
     return described
 
 
+def _from_text(wanted: type, value: object) -> Path:
+    if wanted is not Path:
+        raise NotImplementedError(f"a setting cannot be of type {wanted.__name__}")
+    return Path(value)  # type: ignore[arg-type]  # msgspec reports the TypeError
+
+
 def _type_name(annotation: Any) -> str:
-    return re.sub(r"\b(typing|msgspec|edgelid[\w.]*)\.", "", inspect.formatannotation(annotation))
+    return re.sub(
+        r"\b(typing|msgspec|pathlib[\w.]*|edgelid[\w.]*)\.",
+        "",
+        inspect.formatannotation(annotation),
+    )
 
 
 def _field_names(info: Any) -> Iterator[str]:

@@ -20,7 +20,7 @@ _TYPE_NAMES: dict[object, str] = {
 
 
 def check_inputs(spec: StageSpec, stages: Mapping[str, Stage]) -> None:
-    signature = inspect.signature(stages[spec.name].run)
+    signature = _signature(stages[spec.name])
     try:
         bound = signature.bind(*spec.inputs)
     except TypeError as error:
@@ -30,11 +30,16 @@ def check_inputs(spec: StageSpec, stages: Mapping[str, Stage]) -> None:
     for parameter, names in bound.arguments.items():
         wanted = _TYPE_NAMES.get(signature.parameters[parameter].annotation)
         for name in [names] if isinstance(names, str) else names:
-            output = (
-                Audio if name == AUDIO else inspect.signature(stages[name].run).return_annotation
-            )
+            output = Audio if name == AUDIO else _signature(stages[name]).return_annotation
             if wanted and (given := _TYPE_NAMES.get(output, wanted)) != wanted:
                 raise EdgelidError(
                     f"Stage {spec.name!r} takes {wanted}, but {name!r} gives {given}. "
                     "Correct its inputs."
                 )
+
+
+def _signature(stage: Stage) -> inspect.Signature:
+    try:
+        return inspect.signature(stage.run, eval_str=True)
+    except NameError:  # a type that is imported only for type checking
+        return inspect.signature(stage.run)

@@ -6,14 +6,15 @@ import click
 from edgelid.cli.options import json_option
 
 if TYPE_CHECKING:
-    from edgelid.host import Registration
+    from edgelid.registration import Registration
 
 
 @click.command()
 @json_option
 def plugins(as_json: bool) -> None:
     """List the installed plugins with their settings, and any that failed to load."""
-    from edgelid.host import KINDS, PluginHost
+    from edgelid.host import PluginHost
+    from edgelid.registration import KINDS
 
     host = PluginHost()
     for plugin in sorted(host.registrations, key=lambda p: (list(KINDS).index(p.kind), p.name)):

@@ -15,8 +15,9 @@ from msgspec.structs import replace
 
 from edgelid import api
 from edgelid.bundle import write_bundle
-from edgelid.host import KINDS, PluginHost, Registration
+from edgelid.host import PluginHost
 from edgelid.model import Model
+from edgelid.registration import KINDS, Registration
 from edgelid.settings import parse_settings
 from edgelid.stages import Stage
 from edgelid.tally import MIN_WINDOW_S

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -36,7 +37,12 @@ def test_plugins_lists_kind_package_version_and_settings(install, run_edgelid):
         ("from edgelid import api", "import absent_module", "absent_module"),
         ("from edgelid import api", "raise SystemExit('no licence')", "no licence"),
         ("VERSION = 1", "VERSION = 99", "EDGELID_API_VERSION is 99"),
-        ("edgelid_sinks", "edgelid_snks", "edgelid_snks"),
+        ("edgelid_sinks", "edgelid_snks", "edgelid_snks. Did you mean 'edgelid_sinks'"),
+        ("@api.hookimpl", "def edgelid_sources(): ...\n@api.hookimpl", "sources is not marked"),
+        ('return {"bell": Bell}', "return [Bell]", "must return a dict"),
+        ('return {"bell": Bell}', "pass", "must return a dict"),
+        ("Settings(api.Settings)", "Settings", "must subclass api.Settings"),
+        ("times: int", "times: 'Count'", "Count"),
         ("@api.hookimpl", "", "hookimpl"),
         ('return {"bell": Bell}', "return 1 / 0", "ZeroDivisionError"),
         ("api.Sink", "api.Scorer", "subclass of Sink"),
@@ -58,7 +64,7 @@ def test_a_name_clash_names_both_packages_and_can_be_settled(install):
     install("gongs", GOOD)
     with pytest.raises(EdgelidError, match=r"(chimes|gongs)/bell or (chimes|gongs)/bell"):
         PluginHost().find("sink", "bell")
-    assert PluginHost().find("sink", "gongs/bell").package == "gongs"
+    assert PluginHost().find("sink", "Gongs/bell").package == "gongs"
 
 
 def test_a_package_cannot_take_a_built_in_name(install):
@@ -82,3 +88,10 @@ def test_settings_are_checked(install):
         PluginHost().build("sink", "bell", {"time": 3})
     with pytest.raises(EdgelidError, match=r"Expected `int`.*times"):
         PluginHost().build("sink", "bell", {"times": "often"})
+
+
+def test_a_setting_may_be_a_path(install):
+    install("chimes", "from pathlib import Path" + GOOD.replace("times: int = 2", "tune: Path"))
+    assert PluginHost().build("sink", "bell", {"tune": "a.wav"}).settings.tune == Path("a.wav")
+    with pytest.raises(EdgelidError, match="tune"):
+        PluginHost().build("sink", "bell", {"tune": 3})

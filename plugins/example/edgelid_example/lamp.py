@@ -7,7 +7,7 @@ class Lamp(api.Sink):
     """Lights a Linux LED while the last transmission was in one language."""
 
     class Settings(api.Settings):
-        path: str
+        path: Path
         language: str = "es"
 
     def open(self) -> None:
@@ -19,7 +19,7 @@ class Lamp(api.Sink):
 
     def show(self, lit: bool) -> None:
         try:
-            Path(self.settings.path).write_text(str(int(lit)))
+            self.settings.path.write_text(str(int(lit)))
         except OSError as error:
             raise api.EdgelidError(
                 f"Cannot set the lamp: {error}. Name a file such as /sys/class/leds/ACT/brightness."

@@ -12,16 +12,16 @@ class Playlist(api.Source):
     """Plays each file of a folder as one transmission."""
 
     class Settings(api.Settings):
-        folder: str
-        pattern: str = "*.wav"
+        folder: Path
+        pattern: str = "*"
 
     live = False  # it can wait for the engine, so no audio need be shed
     finite = True
 
     def open(self) -> None:
-        self.files = sorted(Path(self.settings.folder).glob(self.settings.pattern))
+        self.files = sorted(self.settings.folder.glob(self.settings.pattern))
         if not self.files:
-            raise api.EdgelidError(f"Nothing in {self.settings.folder} matches. Check the path.")
+            raise api.EdgelidError(f"No file in {self.settings.folder} matches. Check the path.")
 
     def chunks(self) -> Iterator[api.Chunk]:
         gap = api.Audio(np.zeros(RATE_HZ, np.float32), RATE_HZ)
