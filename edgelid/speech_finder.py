@@ -2,11 +2,10 @@
 
 import numpy as np
 import soxr
-from numpy.typing import ArrayLike
 
-from edgelid.audio import Samples, check_rate, to_mono
+from edgelid.audio import Samples, check_rate
 from edgelid.model import Model
-from edgelid.stages import Speech
+from edgelid.stages import Segmenter, Speech
 
 _NOTHING: Samples = np.zeros(0, np.float32)
 
@@ -21,27 +20,25 @@ class SpeechFinder:
         self._rate_hz = rate_hz
         self._prompt = prompt
         self._resampler: soxr.ResampleStream | None = None
-        self._segmenter = model.new_segmenter()
+        self._segmenter: Segmenter | None = None
         self._segmenter_origin = 0
         self._carrier: bool | None = None
         self.position = 0
         """Samples so far, at the model's rate."""
 
-    def feed(self, samples: ArrayLike, carrier: bool | None = None) -> list[Speech]:
-        mono = to_mono(samples)
+    def feed(self, samples: Samples, carrier: bool | None = None) -> list[Speech]:
         ended = self.flush() if carrier != self._carrier else []
         self._carrier = carrier
-        return ended + self._route(self._resample(mono, last=False))
+        return ended + self._route(self._resample(samples, last=False))
 
     def flush(self) -> list[Speech]:
         """End any open transmission. More audio may follow."""
         pieces = self._route(self._resample(_NOTHING, last=True))
         if self._carrier:
             pieces.append(Speech(_NOTHING, self.position, is_last=True))
-        elif self._carrier is None:
-            pieces += self._on_own_clock(self._segmenter.close())
-            self._segmenter = self._model.new_segmenter()
-        self._segmenter_origin = self.position
+        segmenter, self._segmenter = self._segmenter, None
+        if segmenter:
+            pieces += self._on_own_clock(segmenter.close())
         return pieces
 
     def _resample(self, samples: Samples, last: bool) -> Samples:
@@ -57,9 +54,13 @@ class SpeechFinder:
     def _route(self, samples: Samples) -> list[Speech]:
         start_sample = self.position
         self.position += len(samples)
-        if self._carrier is None:
-            return self._on_own_clock(self._segmenter.feed(samples))
-        return [Speech(samples, start_sample, is_last=False)] if self._carrier else []
+        if self._carrier:
+            return [Speech(samples, start_sample, is_last=False)]
+        if self._carrier is not None or not len(samples):
+            return []
+        if self._segmenter is None:
+            self._segmenter, self._segmenter_origin = self._model.new_segmenter(), start_sample
+        return self._on_own_clock(self._segmenter.feed(samples))
 
     def _on_own_clock(self, pieces: list[Speech]) -> list[Speech]:
         origin = self._segmenter_origin

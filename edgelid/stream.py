@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from edgelid.audio import Audio, Samples
+from edgelid.audio import Audio, Samples, to_mono
 from edgelid.decision import Decision, Status
 from edgelid.model import Model
 from edgelid.policy import Policy
@@ -68,7 +68,7 @@ class Stream:
 
     def feed(self, samples: ArrayLike, carrier: bool | None = None) -> list[Decision]:
         """Take the next samples. `carrier` is the radio's squelch or PTT, if that is known."""
-        pieces = self._finder.feed(samples, carrier)
+        pieces = self._finder.feed(to_mono(samples), carrier)
         return [decision for piece in pieces for decision in self._take(piece)]
 
     def close(self) -> list[Decision]:

@@ -1,49 +1,50 @@
 """The recent past of a channel, in frames that are numbered from the start of the stream."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
-from edgelid.api import Floats, Samples
+from edgelid.api import Samples
 
 FRAME_S = 0.02
-_SILENCE_DBFS = -90  # about one 16-bit step, so that dither equals digital silence
+SILENCE_DBFS = -90  # about one 16-bit step, so that dither equals digital silence
 _SPEECH_HZ = 1000
+
+Sound = complex
+"""A frame's level and its tilt from high to low, in dB. Two sounds differ by their distance."""
 
 
 class FrameBuffer:
     def __init__(self, rate_hz: int) -> None:
         self.frame_samples = round(FRAME_S * rate_hz)
         self._half_period_samples = round(rate_hz / _SPEECH_HZ / 2)
-        self._silence = 2 * self.frame_samples * 10 ** (_SILENCE_DBFS / 10)
+        self._silence = 2 * self.frame_samples * 10 ** (SILENCE_DBFS / 10)
         self._samples: Samples = np.zeros(0, np.float32)
-        self._levels_db: list[float] = []
+        self._sounds: list[Sound] = []
         self._first_frame = 0
 
-    def extend(self, samples: Samples) -> Iterable[tuple[float, float]]:
-        """Add audio. For each frame that it completes: the level, and low against high, in dB."""
+    def extend(self, samples: Samples) -> list[Sound]:
+        """Add audio, and return the sound of each frame that it completes."""
         self._samples = np.concatenate([self._samples, samples])
-        end = self._first_frame + len(self._samples) // self.frame_samples
-        frames = self.frames(self._first_frame + len(self._levels_db), end)
+        size, lag = self.frame_samples, self._half_period_samples
+        end = len(self._samples) // size * size
+        frames = self._samples[len(self._sounds) * size : end].reshape(-1, size)
         # This difference passes the heart of speech, and stops offset, hum and rumble.
-        passed = frames[:, self._half_period_samples :] - frames[:, : -self._half_period_samples]
+        passed = frames[:, lag:] - frames[:, :-lag]
         energy = np.vecdot(passed, passed).astype(float) + self._silence
         likeness = 0.98 * np.vecdot(passed[:, 1:], passed[:, :-1])
-        levels_db = (10 * np.log10(energy / (2 * self.frame_samples))).tolist()
-        tilts_db = (10 * np.log10((energy + likeness) / (energy - likeness))).tolist()
-        self._levels_db += levels_db
-        return zip(levels_db, tilts_db, strict=True)
+        tilt = (energy + likeness) / (energy - likeness)
+        sounds: list[Sound] = (10 * np.log10(energy / (2 * size)) + 10j * np.log10(tilt)).tolist()
+        self._sounds += sounds
+        return sounds
 
-    def frames(self, start: int, end: int) -> Floats:
+    def samples(self, start: int, end: int) -> Samples:
         first, last = start - self._first_frame, end - self._first_frame
-        size = self.frame_samples
-        return self._samples[first * size : last * size].reshape(-1, size)
+        return self._samples[first * self.frame_samples : last * self.frame_samples]
 
-    def levels_db(self, start: int, end: int) -> list[float]:
-        return self._levels_db[start - self._first_frame : end - self._first_frame]
+    def sounds(self, start: int, end: int) -> list[Sound]:
+        return self._sounds[start - self._first_frame : end - self._first_frame]
 
     def forget_before(self, frame: int) -> None:
         if (count := frame - self._first_frame) > 0:
             self._samples = self._samples[count * self.frame_samples :]
-            del self._levels_db[:count]
+            del self._sounds[:count]
             self._first_frame = frame

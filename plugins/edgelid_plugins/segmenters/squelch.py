@@ -1,94 +1,95 @@
-"""Hears a carrier drop: the sound that follows is steady, and unlike the carrier's own hiss."""
+"""Tells a carrier that has dropped from a speaker who has paused."""
 
-from bisect import bisect
+import math
 from collections.abc import Sequence
+from enum import Enum, auto
+from itertools import pairwise
 
-import numpy as np
-
-from edgelid.api import Floats
-
-ASKED_AT_FRAMES = frozenset([9, 10, 11, 13, 17])
-"""How long a sound has been steady when it is worth asking `has_closed`."""
+from edgelid_plugins.segmenters.frame_buffer import SILENCE_DBFS, Sound
 
 _FADE_FRAMES = 3  # a squelch is not instant, and does not fall on a frame's edge
+_SMEAR_FRAMES = 8  # how far MP3 coding spreads a cut
 _MIN_FRAMES = 8
-_WORD_FRAMES = 25
-_LONG_FRAMES = max(ASKED_AT_FRAMES)
-_SILENT_FRAMES = 13
-_SILENT_DB = 42
-_CHANGE_DB = 7
-_CUT_DB = 25
-_DEEP_DROP_DB = 18
-_MAX_CARRIER_SNR_DB = 45  # audio cleaner than this has no carrier hiss to lose
-_COMPRESSED_SNR_DB = 28  # no clean speech keeps to so narrow a range
-_HISS_SPREAD_DB = 3
-_SAME_NOISE_DB = 3.5
-_MAX_HISS_SLOPE_DB = 14
-_BANDS = 8
-_BASS_BINS = slice(2, 5)  # 100 to 200 Hz, which a microphone hears and a radio does not pass
-_MAX_BASS_SHARE = 0.02
+_UNLIKE_HISS_DB = 7
+_SAME_HISS_DB = 1.5
+_SAME_QUIET_DB = 4
+_IDLE_SOUNDS = 4  # the carrier's own hiss is often learnt too, before anyone speaks
+# What one lull can add to the belief in a squelch, or take from it.
+_MOST_FOR_DB, _MOST_AGAINST_DB = 15, -12
+_LATEST_SHARE = 0.3
+_MICROPHONE_BELIEF_DB = -5  # it takes two voices dying away to get here
+
+
+class Cause(Enum):
+    """Why the sound of a transmission has come to a lull."""
+
+    VOICE = auto()  # a held vowel, or speech that a radio has squeezed to one level
+    PAUSE = auto()
+    SQUELCH = auto()
 
 
 class SquelchDetector:
+    """One lull is often unclear, but a channel ends all its transmissions in the same way."""
+
     def __init__(self) -> None:
-        # The idle channel, and perhaps the carrier before anyone spoke.
-        self._backgrounds: list[Floats] = []
+        self._idle_sounds: list[Sound] = []
+        self._quiet_db = math.inf
+        self._belief_db = 0.0
+        """Above 0 if the sound has lately been cut down to `_quiet_db`, and not died away."""
 
-    def learn_background(self, frames: Floats) -> None:
-        """Note a steady sound heard between transmissions."""
-        spectrum = _spectrum_db(frames)
-        if np.median(spectrum) < spectrum.max() - _MAX_HISS_SLOPE_DB:
-            return  # a held vowel, or a tone
-        others = [known for known in self._backgrounds if not _is_same_noise(spectrum, known)]
-        self._backgrounds = [*others[-2:], spectrum]
+    def learn_idle(self, sound: Sound) -> None:
+        others = [known for known in self._idle_sounds if abs(known - sound) > _SAME_HISS_DB]
+        self._idle_sounds = [*others, sound][-_IDLE_SOUNDS:]
 
-    def has_closed(
-        self, before_db: Sequence[float], before: Floats, steady_db: float, steady: Floats
-    ) -> bool:
-        """`before` is the transmission up to the `steady` frames, and `before_db` its levels."""
-        levels_db = sorted(before_db[:-_FADE_FRAMES])
-        if len(levels_db) < _MIN_FRAMES:
-            return False
-        # A few frames may be lost audio, or the carrier's first.
-        outliers = 1 + len(levels_db) // 50
-        hiss_db = levels_db[outliers]
-        if steady_db > hiss_db + _CHANGE_DB:
-            # With no squelch, an AM receiver turns its gain up when the carrier goes.
-            spectrum = _spectrum_db(steady)
-            return any(_is_same_noise(spectrum, known) for known in self._backgrounds)
-        is_silent = levels_db[len(levels_db) // 2] > steady_db + _SILENT_DB
-        if is_silent and len(steady) >= _SILENT_FRAMES and _lacks_bass(before):
-            return True  # this came through a radio, and no carrier is so quiet
-        if len(steady) >= _LONG_FRAMES:
-            # A strong signal shows no hiss. But it is cut off, where a voice would die away.
-            is_cut_off = before_db[-2] > steady_db + _CUT_DB
-            return is_cut_off and levels_db[len(levels_db) // 5] > steady_db + _CUT_DB
-        drop_db, snr_db = hiss_db - steady_db, levels_db[-1] - hiss_db
-        if drop_db < _CHANGE_DB or snr_db > _MAX_CARRIER_SNR_DB:
-            return False
-        # Clean speech also stops dead at times, but its quietest sounds share no one level.
-        hiss_frames = bisect(levels_db, hiss_db + _HISS_SPREAD_DB) - outliers
-        if drop_db < _DEEP_DROP_DB:
-            return hiss_frames > 2 + len(levels_db) // 12
-        is_compressed = snr_db < _COMPRESSED_SNR_DB and len(levels_db) > _WORD_FRAMES
-        return is_compressed or hiss_frames > 4 + outliers
+    def doubt(self) -> None:
+        """A transmission has ended with no squelch, so the receiver may have changed."""
+        self._belief_db = min(self._belief_db, 0)
+        self._idle_sounds.clear()
 
+    def explain(self, transmission: Sequence[Sound], lull: Sound) -> Cause:
+        """`lull` is the steady sound that follows `transmission`."""
+        levels_db = [sound.real for sound in transmission]
+        ranked_db = sorted(levels_db[:-_FADE_FRAMES])
+        if len(ranked_db) < _MIN_FRAMES:
+            return Cause.PAUSE
+        hiss_db = ranked_db[1 + len(ranked_db) // 30]  # a few frames may be lost audio
+        if lull.real > hiss_db + _UNLIKE_HISS_DB:
+            return Cause.SQUELCH if self._is_idle_hiss(lull) else Cause.VOICE
+        below_hiss_db = hiss_db - lull.real - _UNLIKE_HISS_DB
+        voice_db = ranked_db[len(ranked_db) // 2] - hiss_db
+        abruptness_db = _abruptness_db([*levels_db, lull.real], voice_db)
+        is_squelched = self._is_squelched(lull.real, min(below_hiss_db, abruptness_db))
+        return Cause.SQUELCH if is_squelched else Cause.PAUSE
 
-def _power(frames: Floats) -> Floats:
-    """In bins of 50 Hz, since a frame is 20 ms."""
-    return (np.abs(np.fft.rfft(frames * np.hanning(frames.shape[1]))) ** 2).sum(axis=0)
+    def is_dead_air(self, lull: Sound) -> bool:
+        """No carrier is digitally silent for long, though a gated microphone may be."""
+        return lull.real < SILENCE_DBFS + _SAME_QUIET_DB and self._belief_db > _MICROPHONE_BELIEF_DB
 
+    def _is_idle_hiss(self, lull: Sound) -> bool:
+        """With no squelch, an AM receiver turns its gain up when the carrier goes."""
+        is_known = any(abs(known - lull) <= _SAME_HISS_DB for known in self._idle_sounds)
+        if is_known:
+            self.learn_idle(lull)
+        return is_known
 
-def _lacks_bass(frames: Floats) -> bool:
-    power = _power(frames)
-    return bool(power[_BASS_BINS].sum() < _MAX_BASS_SHARE * power[_BASS_BINS.start :].sum())
-
-
-def _spectrum_db(frames: Floats) -> Floats:
-    power = _power(frames)
-    bands = power[: len(power) // _BANDS * _BANDS].reshape(_BANDS, -1).sum(axis=1)
-    return 10 * np.log10(bands + 0.01 * bands.max() + 1e-20)
+    def _is_squelched(self, lull_db: float, evidence_db: float) -> bool:
+        if abs(lull_db - self._quiet_db) > _SAME_QUIET_DB:
+            if lull_db > self._quiet_db and not self._belief_db <= 0 < evidence_db:
+                return False  # the channel can be quieter than this, so the carrier is still up
+            self._belief_db = 0
+        self._quiet_db = lull_db
+        evidence_db = min(max(evidence_db, _MOST_AGAINST_DB), _MOST_FOR_DB)
+        self._belief_db += _LATEST_SHARE * (evidence_db - self._belief_db)
+        if self._belief_db > 0:
+            self._idle_sounds.clear()  # a squelch never lets the idle hiss through
+        return self._belief_db > 0
 
 
-def _is_same_noise(spectrum_db: Floats, other_db: Floats) -> bool:
-    return bool(np.abs(spectrum_db - other_db).max() < _SAME_NOISE_DB)
+def _abruptness_db(levels_db: Sequence[float], voice_db: float) -> float:
+    """Above 0 if the last fall is too steep for a voice that stands `voice_db` over its hiss.
+
+    A radio's voice is close to its hiss, and a clean one falls a long way by itself. A word or two
+    says little about either. The numbers were fitted to simulated radio and to clean speech.
+    """
+    fall_db = max(before - after for before, after in pairwise(levels_db[-_SMEAR_FRAMES - 1 :]))
+    return fall_db - 0.75 * voice_db + 5 - 200 / len(levels_db)

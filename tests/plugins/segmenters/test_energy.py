@@ -34,6 +34,11 @@ def on_carrier(*parts, hiss=0.01):
     return samples + noise(len(samples) / RATE_HZ, hiss, seed=1)
 
 
+def faded(samples):
+    """It dies away as a voice does, and shows no hiss."""
+    return samples * np.minimum(1, np.linspace(6, 0, len(samples))) ** 3
+
+
 @pytest.mark.parametrize("receiver", RECEIVERS)
 def test_an_hour_of_traffic(receiver):
     traffic = Traffic(SPEECH, receiver, seed=1)
@@ -106,8 +111,42 @@ def test_real_radio_that_starts_in_mid_speech_is_kept(shared, length_s):
     assert min(kept) > 0 and np.mean(kept) > 0.95
 
 
-def test_silence_ends_a_strong_radio_signal_that_shows_no_hiss():
-    spectrum = np.fft.rfft(PHRASE)
-    spectrum[np.fft.rfftfreq(len(PHRASE), 1 / RATE_HZ) < 300] = 0
-    faded = np.fft.irfft(spectrum) * np.minimum(1, np.linspace(8, 0, len(PHRASE))) ** 3
-    assert len(spans(noise(1, 0), faded, noise(0.4, 0), faded, noise(2, 0))) == 2
+def test_dead_air_ends_a_signal_that_fades_out():
+    assert len(spans(noise(1, 0), faded(PHRASE), noise(0.4, 0), PHRASE, noise(2, 0))) == 2
+
+
+def test_an_unclear_end_is_taken_as_the_channel_has_ended_others():
+    def last_two(*earlier):
+        gap = noise(0.4, 0)
+        parts = [part for each in (*earlier, faded(PHRASE), PHRASE) for part in (each, gap)]
+        samples = np.concatenate([noise(1, 0), *parts])
+        after_s = (len(samples) - 2 * len(PHRASE)) / RATE_HZ
+        return [s for s in spans(samples + noise(len(samples) / RATE_HZ, 3e-4)) if s[1] > after_s]
+
+    assert len(last_two(*[on_carrier(PHRASE)] * 3)) == 2
+    assert len(last_two(*[faded(PHRASE)] * 3)) == 1
+
+
+def test_a_squelch_that_is_taken_away_is_forgotten():
+    squelched = [on_carrier(PHRASE), noise(1, 0)] * 5
+    noisy = [noise(2, 1e-3), on_carrier(PHRASE), noise(2, 1e-3)]
+    noisy += [on_carrier(PHRASE), noise(0.4, 1e-3)] * 3
+    assert len(spans(*squelched, *noisy)) == 9
+
+
+@pytest.mark.parametrize("length_s", [0.25, 0.5])
+def test_a_clip_of_one_word_is_kept_whole(length_s):
+    word = PHRASE[: round(length_s * RATE_HZ)]
+    [(start_s, end_s)] = spans(word + noise(length_s, 0.01))
+    assert start_s == 0 and end_s > length_s - 0.02
+
+
+@pytest.mark.parametrize("line_level", [0, 3e-4])
+def test_real_calls_0_4_s_apart_are_told_apart(shared, line_level):
+    paths = sorted((shared / "speech/dev-atc").rglob("*.*"))
+    calls = [np.pad(read_audio(path).resampled(RATE_HZ).samples, (0, 3200)) for path in paths]
+    found = spans(*(call + noise(len(call) / RATE_HZ, line_level) for call in calls))
+    gaps_s = np.cumsum([len(call) for call in calls]) / RATE_HZ - 0.2
+    run_on = [at_s for at_s in gaps_s if any(s < at_s - 0.3 and at_s + 0.3 < e for s, e in found)]
+    assert len(run_on) <= (0.04 * len(calls) if line_level else 0)
+    assert len(found) + len(run_on) <= 1.03 * len(calls)
