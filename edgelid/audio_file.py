@@ -68,10 +68,14 @@ def find_audio_files(folder: Path, suffixes: Collection[str] = AUDIO_SUFFIXES) -
     found: list[Path] = []
     failures: list[OSError] = []
     for parent, folders, names in os.walk(folder, onerror=failures.append):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        paths = (Path(parent, name) for name in names if not name.startswith("."))
+        folders[:] = [name for name in folders if not is_hidden(name)]
+        paths = (Path(parent, name) for name in names if not is_hidden(name))
         found += [path for path in paths if path.suffix.lower() in suffixes]
     return sorted(found + [Path(failure.filename) for failure in failures])
+
+
+def is_hidden(name: str) -> bool:
+    return name.startswith(".") or name == "lost+found"
 
 
 def _conversion(path: Path) -> str:

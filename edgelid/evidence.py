@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +32,14 @@ class Emissions:
     """How much speech the acoustic model heard."""
     extras: Mapping[str, Floats] = field(default_factory=dict)
     """Any further outputs of the model, for scorers that know them by name."""
+    starts_s: NDArray[Any] | None = None
+    """When each frame starts, if they differ in length."""
+
+    def frames_at(self, times_s: NDArray[Any]) -> NDArray[np.intp]:
+        """The number of the frame that covers each time."""
+        even_starts_s = np.arange(len(self.log_scores)) * self.frame_s
+        starts_s = even_starts_s if self.starts_s is None else self.starts_s
+        return np.searchsorted(starts_s, times_s, "right") - 1
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from edgelid.audio_file import find_audio_files
+from edgelid.audio_file import find_audio_files, is_hidden
 from edgelid.errors import EdgelidError
 from edgelid.languages import language_code
 from edgelid.text_file import read_text
@@ -41,7 +41,7 @@ def read_clips(path: Path) -> list[Clip]:
 
 def _read_folder(path: Path) -> Iterator[Clip]:
     for folder in sorted(path.iterdir()):
-        if folder.is_dir() and folder.name[0] != "." and (files := find_audio_files(folder)):
+        if folder.is_dir() and not is_hidden(folder.name) and (files := find_audio_files(folder)):
             if folder.name.lower() in _PLAIN_FOLDER_NAMES:
                 raise EdgelidError(f"{folder} is not named after a language. Rename or move it.")
             language = _language(folder.name, str(folder))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from edgelid.audio import Audio, Samples
+from edgelid.audio import Samples
 from edgelid.evidence import Emissions, Features, Hypotheses, Probabilities, Scores
 from edgelid.model_spec import StageSpec
 from edgelid.plugin import Plugin
@@ -61,7 +61,8 @@ class Stage(Plugin):
 
 class Frontend(Stage, ABC):
     @abstractmethod
-    def run(self, audio: Audio) -> Features: ...
+    def run(self, *inputs: Any, **unused: Any) -> Features:
+        """Usually from one input, the `Audio`."""
 
 
 class Recognizer(Stage, ABC):
@@ -109,5 +110,6 @@ class SiteClassifier(Adaptable, Classifier, ABC):
 
         `outputs` has a sample of each given stage's output, and `words` the site's local names.
         New stages after the original classifier learn from the site's clips. Those before it
-        get one example, which shows only what kind of input they have.
+        get one example, which shows only what kind of input they have. One that repeats a given
+        stage under another name is a copy of it, already fitted.
         """

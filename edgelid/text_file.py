@@ -20,5 +20,5 @@ def read_text(path: Path) -> str:
     encodings = _ENCODINGS + _UNMARKED_WIDE_ENCODINGS * (b"\0" in content)
     decoded = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1).best()
     if decoded is None:
-        raise EdgelidError(f"{path} is not text. Save it as UTF-8.")
+        raise EdgelidError(f"{path} is not text. Save it as UTF-8 text, or a spreadsheet as CSV.")
     return str(decoded)

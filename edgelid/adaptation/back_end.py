@@ -28,9 +28,8 @@ class BackEnd:
 
     def inputs(self) -> set[str]:
         """The earlier stages that these read."""
-        return {earlier for name in self.names for earlier in self.model.inputs[name]} - {
-            *self.names
-        }
+        read = {earlier for name in self.names for earlier in self.model.inputs[name]}
+        return read.difference(self.names)
 
     def cross_validate(self, heard: Clips) -> Iterator[tuple[HeardClip, Probabilities]]:
         """Each clip with the answer of a back end that was fitted without it."""
@@ -58,7 +57,7 @@ class BackEnd:
         adapt_stage(self.model, name, windows, self.workspace)
 
     def _run(self, name: str, outputs: dict[str, Any]) -> Any:
-        return self.model.stages[name].run(*(outputs[n] for n in self.model.inputs[name]))
+        return self.model.run(name, [outputs[earlier] for earlier in self.model.inputs[name]])
 
 
 def adapt_stage(

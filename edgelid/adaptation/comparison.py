@@ -13,12 +13,19 @@ from edgelid.evaluation.trial import Trial
 
 _MIN_PROBABILITY = 1e-3  # so that one mislabelled clip cannot settle the comparison
 _LOG_LOSS_TOLERANCE = 0.02
+_SWAPPED_ERROR = 0.9
 
 
 @dataclass(frozen=True)
 class Comparison:
     before: Sequence[Trial]
     after: Sequence[Trial]
+
+    def has_swapped_labels(self) -> bool:
+        """Adapting would learn such labels well, and then answer wrongly with confidence."""
+        known = [trial for trial in self.before if trial.truth in trial.decision.probabilities]
+        errors = figures.error_by_language(known).values()
+        return sum(error.share > _SWAPPED_ERROR for error in errors) >= 2
 
     def harm(self) -> str | None:
         """How the adapted model is worse, if it is."""

@@ -44,10 +44,14 @@ class Adaptation:
         probe = Audio(np.random.default_rng(0).random(rate_hz, np.float32) - 0.5, rate_hz)
         added = sorted({clip.language for clip in clips} - {*bundle.spec.languages, OTHER})
         self._model = _with_site_stages(self._original, classifier, probe, words, added)
+        self._originals = _originals(bundle.spec, self._model.spec)
+        self._model.stages |= {
+            name: self._original.stages[original] for name, original in self._originals.items()
+        }
         names = list(self._model.stages)
         appended_from = names.index(bundle.spec.stages[-1].name) + 1
         for name in names[:appended_from]:
-            if name not in self._original.stages:
+            if name not in self._originals:
                 adapt_stage(self._model, name, [(clips[0], self._model.outputs(probe))], workspace)
         self._back_end = BackEnd(self._model, names[appended_from:], workspace)
 
@@ -74,9 +78,10 @@ class Adaptation:
 
     def write(self, heard: Sequence[HeardClip], out: Path) -> None:
         self._back_end.fit(heard)
-        added = [name for name in self._model.stages if name not in self._original.stages]
-        folders = {name: self._back_end.workspace / name for name in added}
-        write_bundle(out, self._model.spec, {**self._bundle.stage_folders, **folders})
+        fitted = self._bundle.stage_folders
+        kept = {name: fitted[old] for name, old in self._originals.items() if old in fitted}
+        new = [name for name in self._model.stages if name not in self._originals]
+        write_bundle(out, self._model.spec, kept | {n: self._back_end.workspace / n for n in new})
 
 
 def _with_site_stages(
@@ -92,13 +97,22 @@ def _with_site_stages(
         pinned = [replace(s, languages=s.languages or spec.languages) for s in spec.stages]
         stages = tuple(factory.wiring(pinned, original.outputs(probe), words))
         languages = (*spec.languages, *added)
-        model = Model(replace(spec, languages=languages, stages=stages), original.host)
+        return Model(replace(spec, languages=languages, stages=stages), original.host)
     except ValueError as error:
         raise EdgelidError(
             f"That model cannot be adapted: {error}. Rename it in the recipe."
         ) from None
-    model.stages.update(original.stages)
-    return model
+
+
+def _originals(original: ModelSpec, adapted: ModelSpec) -> dict[str, str]:
+    """The original stage behind each adapted one that is that stage, or a copy of it."""
+    copies = {
+        new.name: old.name
+        for new in adapted.stages
+        for old in original.stages
+        if replace(new, name=old.name, languages=old.languages) == old
+    }
+    return copies | {stage.name: stage.name for stage in original.stages}
 
 
 def _trial(heard: HeardClip, probabilities: Probabilities, spec: ModelSpec) -> Trial:

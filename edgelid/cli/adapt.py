@@ -42,6 +42,11 @@ def adapt(path: Path, out: Path, model: str, words: Path | None, classifier: str
         check_enough([entry.clip for entry in heard], "usable clips")
         comparison = adaptation.compare(heard)
         click.echo(comparison.table())
+        if comparison.has_swapped_labels():
+            raise EdgelidError(
+                "The model disagrees with nearly every label, so nothing was written. "
+                "Check that two languages' folders or labels are not swapped."
+            )
         if harm := comparison.harm():
             raise EdgelidError(
                 f"Adapting {harm}, so nothing was written. Keep the model, or add clips."

@@ -63,9 +63,8 @@ def evaluate(
         click.echo("\n\n".join(map(str, tables(summary))))
     if report:
         cut = f", first {max_seconds:g} s" if max_seconds else ""
-        subject = (
-            f"Model {Path(model).resolve().name}, {', '.join(on_offer or engine.languages)}{cut}"
-        )
+        choices = ", ".join(on_offer or engine.languages)
+        subject = f"Model {Path(model).resolve().name}, choosing among {choices}{cut}"
         page = report_html(trials, summary, engine.model.spec, subject)
         report.write_text(page, "utf-8", errors="replace")
         click.echo(f"Wrote {click.format_filename(report)}", err=True)

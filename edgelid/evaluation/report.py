@@ -57,7 +57,7 @@ def report_html(trials: Sequence[Trial], summary: Summary, spec: ModelSpec, subj
 def _plot(title: str, draw: Callable[..., None], data: object) -> str:
     with matplotlib.rc_context(_PLOT_STYLE):
         figure = Figure(figsize=(5, 3.4))
-        figure.subplots_adjust(left=0.13, bottom=0.17, right=0.98, top=0.97)
+        figure.subplots_adjust(left=0.15, bottom=0.17, right=0.98, top=0.97)
         axes = figure.add_subplot()
         draw(axes, data)
         if axes.get_legend_handles_labels()[0]:

@@ -10,6 +10,7 @@ from edgelid.adaptation.back_end import folds
 from edgelid.adaptation.hearing import HeardClip
 from edgelid.adaptation.site_clips import MAX_CLIPS, read_site_clips
 from edgelid.manifest import Clip
+from edgelid.shipped import shipped_models
 from tests import needs
 
 RATE_HZ = 8000
@@ -105,11 +106,12 @@ def test_bad_and_silent_clips_are_named_and_left_out(adapt, site, out):
     ("folders", "cause"),
     [
         ({"en": ("en", 9), "fr": ("fr", 9)}, "needs clips in 'es' too"),
+        ({"es": ("en", 9), "en": ("es", 9)}, "swapped"),
         ({"es": ("es", 9)}, "in each of two"),
         ({"es": ("es", 9), "en": ("en", 3)}, "'en' has too few clips: 3"),
     ],
 )
-def test_too_little_is_refused(adapt, site, out, folders, cause):
+def test_unusable_clips_are_refused(adapt, site, out, folders, cause):
     result = adapt(site(**folders))
     assert result.returncode == 1 and cause in result.stderr and not out.exists()
 
@@ -149,7 +151,8 @@ def test_a_large_site_is_sampled_without_losing_its_rare_language(tmp_path):
 
 
 @needs.espeak
-def test_the_default_model_adapts_with_local_words(run_edgelid, speech, tmp_path, out):
+@pytest.mark.parametrize("model", shipped_models())
+def test_a_shipped_model_adapts_with_local_words(run_edgelid, speech, tmp_path, out, model):
     rng = np.random.default_rng(0)
     for language, audio in speech.items():
         (tmp_path / "site" / language).mkdir(parents=True)
@@ -157,9 +160,8 @@ def test_the_default_model_adapts_with_local_words(run_edgelid, speech, tmp_path
             noisy = audio.samples + rng.normal(0, 0.002, len(audio.samples))
             soundfile.write(tmp_path / "site" / language / f"{number}.wav", noisy, audio.rate_hz)
     (tmp_path / "words.txt").write_text("Air Europa\nSOTUK\n")
-    result = run_edgelid(
-        "adapt", tmp_path / "site", "--out", out, "--words", tmp_path / "words.txt"
-    )
+    options = ["--model", model, "--out", out, "--words", tmp_path / "words.txt"]
+    result = run_edgelid("adapt", tmp_path / "site", *options)
     assert result.returncode == 0, result.stderr
     engine = Engine.load(out, explain=True)
     for language, audio in speech.items():

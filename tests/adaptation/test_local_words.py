@@ -1,9 +1,12 @@
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from edgelid import api
+from edgelid_plugins.classifiers.site.wiring import site_stages
+from edgelid_plugins.frontends.without_words import WithoutWords
 from edgelid_plugins.recognizers.local_words import LocalWords
 from tests import needs
 
@@ -22,12 +25,16 @@ def spoken(phones, topology):
     return api.Emissions(log_scores, 0.04, topology, speech_s=2.0)
 
 
+def run(factory, words, folder, *inputs):
+    stage = factory(factory.Settings(words), ("es", "en"), 8000)
+    stage.adapt([api.Example(api.TrainingClip(Path(), "es", ""), inputs, "", (0, 0))], folder)
+    stage.load(folder)
+    return stage.run(*inputs)
+
+
 def heard_through(words, phones, folder):
     emissions = spoken(phones, api.CtcTopology(sorted(set(phones))))
-    stage = LocalWords(LocalWords.Settings(words), ("es", "en"), 8000)
-    stage.adapt([api.Example(api.TrainingClip(Path(), "es", ""), (emissions,), "", (0, 0))], folder)
-    stage.load(folder)
-    best = stage.run(emissions).log_scores.argmax(axis=1)
+    best = run(LocalWords, words, folder, emissions).log_scores.argmax(axis=1)
     return [emissions.topology.phones[column - 1] for column in best if column]
 
 
@@ -47,3 +54,43 @@ def test_a_short_word_is_left_out_by_name(tmp_path, capsys):
 def test_a_list_without_a_usable_word_is_refused(tmp_path):
     with pytest.raises(api.EdgelidError, match="None of the words"):
         heard_through(("al",), phones_of("al norte", "es"), tmp_path)
+
+
+def numbered_frames(count):
+    return api.Features(np.arange(count, dtype=np.float32)[:, None], 0.01)
+
+
+@pytest.mark.parametrize("pause_frames", [0, 100])
+def test_a_name_is_cut_from_the_features_where_it_was_said(tmp_path, pause_frames):
+    before, name = phones_of("proceed direct", "en"), phones_of("colmenar", "es")
+    phones = before + name + before
+    emissions = spoken(phones, api.CtcTopology(sorted(set(phones))))
+    count = len(emissions.log_scores)
+    if pause_frames:  # which the acoustic model reports as one long frame
+        starts_s = 0.04 * np.arange(count) + 0.01 * pause_frames * (np.arange(count) > 1)
+        emissions = replace(emissions, starts_s=starts_s)
+    features = numbered_frames(4 * count + pause_frames)
+    kept = run(WithoutWords, ("colmenar",), tmp_path, features, emissions).frames
+    cut = np.setdiff1d(features.frames, kept) - pause_frames
+    assert (cut[0], len(cut)) == (8 * len(before), pytest.approx(8 * len(name), abs=4))
+
+
+def test_a_transmission_that_is_only_a_name_is_still_speech(tmp_path):
+    phones = phones_of("air europa", "es")
+    emissions = spoken(phones, api.CtcTopology(sorted(set(phones))))
+    features = numbered_frames(200)
+    assert len(run(WithoutWords, ("air europa",), tmp_path, features, emissions).frames) == 200
+
+
+def test_no_scorer_of_the_default_model_hears_the_uncut_features(engine, speech):
+    model = engine.model
+    outputs = model.outputs(speech["es"].resampled(model.spec.rate_hz))
+    stages = {stage.name: stage for stage in site_stages(model.spec.stages, outputs, ["sotuk"])}
+
+    def hears_names(name):
+        if name == "audio" or stages[name].plugin == "without-words":
+            return name == "audio"
+        return any(map(hears_names, stages[name].inputs))
+
+    assert hears_names(model.spec.stages[0].name)
+    assert not hears_names("site")

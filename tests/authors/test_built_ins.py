@@ -19,6 +19,7 @@ BEFORE_SITE = [
 TRAINED_ON_TOY_SPEECH = {
     "log-mel": ("audio",),
     "mf-plp": ("audio",),
+    "without-words": (["features", "emissions"], {"words": ["es:somos"]}),
     "reused-neural": (FRONTEND.name, {}, [FRONTEND]),
     "gmm-hmm": ("features", {"gaussians": 2, "languages": ["es"]}),
     "phone-loop": ("emissions",),

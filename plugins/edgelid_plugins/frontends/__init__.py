@@ -1,6 +1,7 @@
 from edgelid.api import Factories, hookimpl
 from edgelid_plugins.frontends.log_mel import LogMel
 from edgelid_plugins.frontends.mf_plp import MfPlp
+from edgelid_plugins.frontends.without_words import WithoutWords
 
 
 @hookimpl
@@ -8,4 +9,5 @@ def edgelid_frontends() -> Factories:
     return {
         "log-mel": LogMel,
         "mf-plp": MfPlp,
+        "without-words": WithoutWords,
     }

@@ -25,18 +25,23 @@ def site_stages(
 def _with_words(
     stages: Sequence[api.StageSpec], outputs: Mapping[str, Any], words: Sequence[str]
 ) -> list[api.StageSpec]:
-    """Puts a `local-words` stage between each acoustic model and all that reads it."""
-    renamed = {
-        stage.name: f"{stage.name}-local-words"
-        for stage in stages
-        if isinstance(outputs[stage.name], api.Emissions)
-    }
-    if not renamed:
+    """Puts a stage that takes the words out in front of all that would hear them."""
+    acoustic = [stage for stage in stages if isinstance(outputs[stage.name], api.Emissions)]
+    if not acoustic:
         raise api.EdgelidError("This model knows no phones, so it cannot spot words. Drop --words.")
-    wired = []
+    settings = {"words": list(words)}
+    wired: list[api.StageSpec] = []
+    renamed: dict[str, str] = {}
     for stage in stages:
         wired.append(replace(stage, inputs=tuple(renamed.get(n, n) for n in stage.inputs)))
-        if name := renamed.get(stage.name):
-            settings = {"words": list(words)}
+        listeners = [each for each in acoustic if each.inputs == (stage.name,)]
+        if listeners and isinstance(outputs[stage.name], api.Features):
+            # An acoustic model hears each sound in its context, so it must listen again.
+            copies = [replace(each, name=f"{each.name}-first") for each in listeners]
+            name = renamed[stage.name] = f"{stage.name}-without-words"
+            inputs = (stage.name, *(copy.name for copy in copies))
+            wired += [*copies, api.StageSpec(name, "frontend", "without-words", inputs, settings)]
+        elif stage in acoustic and renamed.keys().isdisjoint(stage.inputs):
+            name = renamed[stage.name] = f"{stage.name}-local-words"
             wired.append(api.StageSpec(name, "recognizer", "local-words", (stage.name,), settings))
     return wired
