@@ -35,13 +35,17 @@ class Decision:
     explanation: dict[str, Any] | None = None
     """Scores and recognised tokens by stage, when the engine was loaded with `explain`."""
 
+    @property
+    def likeliest(self) -> str | None:
+        """The class that `confidence` belongs to, whatever the status."""
+        return max(self.probabilities, key=self.probabilities.__getitem__, default=None)
+
     def summary(self) -> str:
         """For people: `es 99%`, `uncertain (es 61%)`, `no_speech`."""
         if not self.probabilities:
             return self.status.value
         if self.status is Status.UNCERTAIN:
-            likeliest = max(self.probabilities, key=self.probabilities.__getitem__)
-            return f"{self.status.value} ({likeliest} {percent(self.confidence)})"
+            return f"{self.status.value} ({self.likeliest} {percent(self.confidence)})"
         return f"{self.language or self.status.value} {percent(self.confidence)}"
 
     def to_json(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""How commands tell the user of a fault."""
+"""What commands write to standard error, and what they keep off it."""
 
 import faulthandler
 import os

@@ -39,9 +39,8 @@ def first_seconds(blocks: Iterable[Audio], max_s: float | None) -> Iterator[Audi
     """The blocks up to `max_s`, without reading further."""
     taken = 0
     for block in blocks:
-        if max_s is not None and (room := round(max_s * block.rate_hz) - taken) <= len(
-            block.samples
-        ):
+        room = None if max_s is None else round(max_s * block.rate_hz) - taken
+        if room is not None and room <= len(block.samples):
             yield Audio(block.samples[:room], block.rate_hz)
             return
         taken += len(block.samples)

@@ -92,15 +92,11 @@ def reliability(trials: Iterable[Trial]) -> list[ConfidenceBin]:
     def bin_number(trial: Trial) -> int:
         return min(int(trial.decision.confidence * _CONFIDENCE_BINS), _CONFIDENCE_BINS - 1)
 
-    def is_right(trial: Trial) -> bool:
-        probabilities = trial.decision.probabilities
-        return max(probabilities, key=probabilities.__getitem__) == trial.truth
-
     judged = [trial for trial in trials if trial.truth in trial.decision.probabilities]
     return [
         ConfidenceBin(statistics.fmean(trial.decision.confidence for trial in group), right)
         for _, group in sorted(grouped(judged, bin_number).items())
-        if (right := rate_of(map(is_right, group)))
+        if (right := rate_of(trial.decision.likeliest == trial.truth for trial in group))
     ]
 
 

@@ -6,14 +6,20 @@ from typing import Any
 import numpy as np
 
 from edgelid import api
+from edgelid.model_spec import AUDIO
 
 
-def check_output(output: Any, kind: str, audio: api.Audio, languages: Sequence[str]) -> None:
-    match kind, output:
+def check_output(
+    output: Any, stage: api.StageSpec, audio: api.Audio, languages: Sequence[str]
+) -> None:
+    # A front-end that works on another's features may leave some out.
+    may_drop = stage.kind == "frontend" and stage.inputs != (AUDIO,)
+    span_s = (0 if may_drop else audio.duration_s - 0.1, audio.duration_s + 0.1)
+    match stage.kind, output:
         case "frontend", api.Features():
-            _check_frames(output.frames, output.frame_s, audio)
+            _check_frames(output.frames, output.frame_s, span_s)
         case "recognizer", api.Emissions():
-            _check_frames(output.log_scores, output.frame_s, audio)
+            _check_frames(output.log_scores, output.frame_s, span_s)
         case "recognizer", dict() if output:
             for hypothesis in output.values():
                 assert isinstance(hypothesis, api.Hypothesis), "hypotheses must be Hypothesis"
@@ -36,10 +42,10 @@ def check_output(output: Any, kind: str, audio: api.Audio, languages: Sequence[s
                 assert min(output.values()) >= 0, "probabilities cannot be negative"
                 assert abs(sum(output.values()) - 1) < 1e-4, "probabilities must sum to one"
         case _:
-            raise AssertionError(f"a {kind} cannot return {output!r:.80}")
+            raise AssertionError(f"a {stage.kind} cannot return {output!r:.80}")
 
 
-def _check_frames(frames: np.ndarray, frame_s: float, audio: api.Audio) -> None:
+def _check_frames(frames: np.ndarray, frame_s: float, span_s: tuple[float, float]) -> None:
     assert frames.ndim == 2 and frames.dtype == np.float32, "frames must be a 2-D float32 array"
     assert np.isfinite(frames).all(), "frames must be finite"
-    assert abs(len(frames) * frame_s - audio.duration_s) < 0.1, "frames must span the audio"
+    assert span_s[0] < len(frames) * frame_s < span_s[1], "frames must span the audio"

@@ -71,11 +71,11 @@ def check_stage(
 
 def check_loaded_stage(model: Model, name: str, like: Model) -> None:
     """Check one stage of a loaded model, which must answer exactly as it does in `like`."""
-    [kind] = [stage.kind for stage in model.spec.stages if stage.name == name]
+    [spec] = [stage for stage in model.spec.stages if stage.name == name]
     sounds = [api.Audio(s, toy_speech.RATE_HZ).resampled(model.spec.rate_hz) for s in _sounds()]
     outputs = [model.outputs(audio)[name] for audio in sounds]
     for audio, output in zip(sounds, outputs, strict=True):
-        check_output(output, kind, audio, model.spec.languages)
+        check_output(output, spec, audio, model.spec.languages)
     for other_model, promise in [
         (model, "run must keep nothing from one transmission to the next"),
         (like, "load must restore all that fit learned"),

@@ -9,7 +9,7 @@ from tools.paper_tables import markdown
 from tools.paper_tables.cordoba import PhoneSystem
 from tools.paper_tables.decoding import Decoders
 from tools.paper_tables.fernandez import WordSystem
-from tools.paper_tables.tables import CORDOBA, FERNANDEZ, Systems
+from tools.paper_tables.tables import CORDOBA, FERNANDEZ, Systems, Table
 
 _ROOT = Path(__file__).parents[2]
 _RECIPES = {
@@ -33,16 +33,7 @@ def main(page: Path, cache: Path) -> None:
             for name, (phones, words) in _RECIPES.items()
         }
         first, second = (
-            [
-                (
-                    table,
-                    {
-                        name: [row.measure(own) for row in table.rows]
-                        for name, own in systems.items()
-                    },
-                )
-                for table in paper
-            ]
+            [(table, _measured(table, systems)) for table in paper]
             for paper in (CORDOBA, FERNANDEZ)
         )
     except EdgelidError as error:
@@ -54,6 +45,10 @@ def main(page: Path, cache: Path) -> None:
     }
     page.write_text(markdown.rewritten(page.read_text("utf-8"), sections), "utf-8")
     click.echo(f"{sections['gains']}\n\nWrote {page}")
+
+
+def _measured(table: Table, systems: dict[str, Systems]) -> markdown.Measured:
+    return {name: [row.measure(own) for row in table.rows] for name, own in systems.items()}
 
 
 if __name__ == "__main__":

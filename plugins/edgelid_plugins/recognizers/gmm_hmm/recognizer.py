@@ -1,6 +1,6 @@
 """Runs a GMM-HMM's acoustic scorer."""
 
-from importlib.util import find_spec
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
@@ -26,8 +26,7 @@ class GmmHmm(TranscribedRecognizer):
     settings: Settings
 
     def fit(self, data: api.TrainingSet, folder: Path) -> None:
-        if not find_spec("onnx"):  # said now, rather than after minutes of training
-            raise api.EdgelidError("Training a GMM-HMM needs onnx. Install edgelid[fit].")
+        import_module("onnx")  # if it is missing, fail now rather than after minutes of training
         examples = transcribed_features(data, self.own_languages, self.lexicon(data))
         training = HmmTraining(examples, data.stage)
         training.train(self.settings.gaussians, self.settings.tied_states)
