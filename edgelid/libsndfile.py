@@ -52,12 +52,11 @@ def _mp3_blocks(file: IO[bytes]) -> Iterator[Block]:
     with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
         start = 0
         while start < len(content):
-            end = start + 1
             if sound := _open_at(file, start):
                 with sound:
                     yield from _blocks(sound)
-                end = max(end, os.lseek(file.fileno(), 0, os.SEEK_CUR))
-            found = _MP3_FRAME_START.search(content, end)
+            searched_to = max(start + 1, os.lseek(file.fileno(), 0, os.SEEK_CUR))
+            found = _MP3_FRAME_START.search(content, searched_to)
             start = found.start() if found else len(content)
 
 

@@ -38,11 +38,12 @@ def unfinished_wav():
     [
         (lambda: encoded("MP3") + encoded("MP3", 3), 7),
         (lambda: encoded("MP3") + encoded("MP3", 3, 44_100), 7),
+        (lambda: encoded("MP3") + np.random.default_rng(0).bytes(300_000) + encoded("MP3", 3), 7),
         (lambda: with_a_hole(encoded("MP3")), 4),
         (lambda: encoded("MP3")[500:], 4),
         (lambda: encoded("MP3") + b"\xff" * 100_000, 4),
     ],
-    ids=["joined", "joined at two rates", "damaged", "starting in mid-frame", "on erased flash"],
+    ids=["joined", "two rates", "around junk", "damaged", "from mid-frame", "on erased flash"],
 )
 def test_an_mp3_is_read_to_its_end(tmp_path, make, duration_s):
     (tmp_path / "a.mp3").write_bytes(make())
