@@ -16,7 +16,7 @@ from edgelid.tally import MAX_WINDOW_S, SETTLED_WINDOW_S, Tally
 
 MAX_TRANSMISSION_S = 60
 """A stuck carrier is cut here, and carries on as a new transmission."""
-EARLY_CHECKPOINTS_S = (0.96, 2.5, 5.0)
+EARLY_CHECKPOINTS_S = (0.9, 2.5, 5.0)
 # Just after each window settles, when a provisional decision costs nothing.
 _LATE_CHECKPOINTS_S = [s + 0.1 for s in range(MAX_WINDOW_S, MAX_TRANSMISSION_S, SETTLED_WINDOW_S)]
 # A carrier may come up well before anyone speaks.

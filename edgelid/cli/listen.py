@@ -19,9 +19,11 @@ if TYPE_CHECKING:
 @click.option("--realtime", is_flag=True, help="Play files at their own speed, not at once.")
 def listen(options: SiteOptions, realtime: bool) -> None:
     """Identify each transmission as it is heard. By default, microphone to terminal."""
+    from edgelid.live.heap import keep_heap_small
     from edgelid.live.listener import Listener
     from edgelid.live.site import Site
 
+    keep_heap_small()
     site = Site(options.read(), realtime=realtime)
     listener = Listener(site, _log, is_service=options.config is not None)
     for stop_signal in (signal.SIGINT, signal.SIGTERM):

@@ -51,6 +51,12 @@ class Channel:
         self._is_hearing = False
         self._fed_at_s = self._spoke_at_s = time.monotonic()
 
+    @property
+    def is_idle(self) -> bool:
+        """Whether the level is steady, and no transmission is open."""
+        stream = self._stream
+        return self._meter.steady_s > _IDLE_AFTER_S and (stream is None or stream.is_idle)
+
     def feed(self, chunk: Chunk) -> list[Report]:
         audio = chunk.audio
         reports = self.finish() if audio.rate_hz != self._rate_hz else []
@@ -63,10 +69,7 @@ class Channel:
         if chunk.carrier is not None:
             return reports + self._release() + self._listen(audio.samples, chunk.carrier)
         self._held.append(audio.samples)
-        is_idle = self._meter.steady_s > _IDLE_AFTER_S and (
-            not self._stream or self._stream.is_idle
-        )
-        if is_idle and sum(map(len, self._held)) < _IDLE_BATCH_S * audio.rate_hz:
+        if self.is_idle and sum(map(len, self._held)) < _IDLE_BATCH_S * audio.rate_hz:
             return reports
         return reports + self._release()
 

@@ -45,6 +45,8 @@ class Source(Endpoint, ABC):
     """True if it reads through something once, so that a fault ends it and it can wait."""
     max_flat_s = 0.0
     """Digital silence for longer than this means that the input is dead. 0 is never."""
+    slack_s = 0.0
+    """The engine sets this at each None: for how long audio may now wait, since all is idle."""
 
     @abstractmethod
     def chunks(self) -> Iterator[Chunk | None]:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from queue import Empty
 
+from edgelid.live.channel import Channel
 from edgelid.live.events import Event, Heartbeat, Report
 from edgelid.live.faults import Faults
 from edgelid.live.sink_worker import SinkWorker
@@ -11,8 +12,8 @@ from edgelid.live.source_worker import Arrival, Arrivals, SourceWorker
 from edgelid.live.worker import Worker
 
 HEARTBEAT_S = 5.0
-_LEVEL_S = 0.1
-_CHECK_S = 0.5
+_LEVEL_S = 0.09
+_CHECK_S = 1.0
 _MAX_LAG_S = 2.0
 
 
@@ -32,12 +33,12 @@ class EngineWorker(Worker):
         self._channels = [each for source in sources for each in source.channels.values()]
         self._can_wait = all(worker.source.finite or not worker.source.live for worker in sources)
         self._lag_s = self._last_arrival_s = 0.0
+        self._wants_levels = any(worker.sink.wants_levels for worker in sinks)
+        self._level_due_s = dict.fromkeys(self._channels, 0.0)
         self.has_finished = False
 
     def run(self) -> None:
-        duties = {self._check_hearing: _CHECK_S, self._send_heartbeat: HEARTBEAT_S}
-        if any(worker.sink.wants_levels for worker in self._sinks):
-            duties[self._send_levels] = _LEVEL_S
+        duties = {self._check_channels: _CHECK_S, self._send_heartbeat: HEARTBEAT_S}
         due_s = {duty: time.monotonic() + every_s for duty, every_s in duties.items()}
         while not self.stopping.is_set():
             next_duty = min(due_s, key=due_s.__getitem__)
@@ -68,10 +69,13 @@ class EngineWorker(Worker):
                 self._send_reports(self.watched(channel.finish))
             return
         self._lag_s, self._last_arrival_s = time.monotonic() - arrival.at_s, arrival.at_s
-        self._send_reports(self.watched(worker.channels[chunk.channel].feed, chunk))
+        channel = worker.channels[chunk.channel]
+        self._send_reports(self.watched(channel.feed, chunk))
+        if not channel.is_idle and arrival.at_s >= self._level_due_s[channel]:
+            self._send_level(channel)
         worker.done_with(chunk)
 
-    def _check_hearing(self) -> None:
+    def _check_channels(self) -> None:
         live = [worker for worker in self._sources if worker.source.live]
         # Audio that is still in the queue has arrived, so judge as of the last that was taken.
         as_of_s = time.monotonic() if self._arrivals.empty() else self._last_arrival_s
@@ -80,12 +84,15 @@ class EngineWorker(Worker):
         for worker in live:
             for channel in worker.channels.values():
                 self._send_reports(self.watched(channel.check_hearing, as_of_s))
+        for channel in self._channels:
+            self._send_level(channel)
 
     def _send_heartbeat(self) -> None:
         self._send(Heartbeat(tuple(channel.health() for channel in self._channels), dropped=0))
 
-    def _send_levels(self) -> None:
-        for channel in self._channels:
+    def _send_level(self, channel: Channel) -> None:
+        if self._wants_levels:
+            self._level_due_s[channel] = time.monotonic() + _LEVEL_S
             self._send(channel.level())
 
     def _send_reports(self, reports: list[Report]) -> None:

@@ -11,6 +11,8 @@ from edgelid.live.faults import Faults
 from edgelid.live.worker import EndpointWorker
 
 MAX_BACKLOG_S = 4.0
+# Waking up is most of what an idle channel costs. No decision is due this soon after it stirs.
+_IDLE_SLACK_S = 0.5
 _MIN_CHUNK_S = 0.01  # what even an empty chunk counts for
 
 
@@ -55,7 +57,9 @@ class SourceWorker(EndpointWorker):
                 if not is_working:
                     is_working = True
                     self._faults.clear(self.name)
-                if chunk is not None and chunk.channel in self.channels:
+                if chunk is None:
+                    self._set_slack()
+                elif chunk.channel in self.channels:
                     self._queue(chunk)
         finally:
             self._arrivals.put(Arrival(self, None, time.monotonic()))
@@ -71,8 +75,15 @@ class SourceWorker(EndpointWorker):
     def _queue(self, chunk: Chunk) -> None:
         self._queued_s += max(chunk.audio.duration_s, _MIN_CHUNK_S)
         self._arrivals.put(Arrival(self, chunk, time.monotonic()))
-        while self._queued_s - self._done_s > MAX_BACKLOG_S * len(self.channels):
-            if self.stopping.is_set():
-                return
+        self._wait_for_backlog(MAX_BACKLOG_S * len(self.channels))
+
+    def _set_slack(self) -> None:
+        if self.source.slack_s:
+            self._wait_for_backlog(0)  # the latest audio may have ended the calm
+        is_idle = all(channel.is_idle for channel in self.channels.values())
+        self.source.slack_s = _IDLE_SLACK_S if is_idle else 0.0
+
+    def _wait_for_backlog(self, most_s: float) -> None:
+        while self._queued_s - self._done_s > most_s and not self.stopping.is_set():
             self._progress.wait(0.1)
             self._progress.clear()

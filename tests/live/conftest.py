@@ -1,5 +1,3 @@
-import os
-import subprocess
 import tempfile
 from contextlib import ExitStack
 
@@ -7,7 +5,8 @@ import pytest
 
 from edgelid.live import engine_worker, faults, sink_worker, worker
 from tests.bridge.console import Console
-from tests.live.rig import Command, Rig, wait_until
+from tests.live.rig import Command, Rig
+from tools.sound_card import SoundCard
 
 
 @pytest.fixture
@@ -56,44 +55,6 @@ def plug_in(cleanup):
 def word(speech):
     """Too short for a provisional decision."""
     return speech["es"].resampled(8000).samples[2000:6000]
-
-
-class SoundCard:
-    """A private PulseAudio server. What is played into it comes out of the input `pulse`."""
-
-    def __init__(self, folder):
-        self._socket = f"{folder}/socket"
-        self.environment = {
-            "PULSE_SERVER": f"unix:{self._socket}",
-            "PULSE_RUNTIME_PATH": folder,
-            "PULSE_STATE_PATH": folder,
-            "PULSE_COOKIE": f"{folder}/cookie",
-        }
-        self.server = None
-
-    def plug_in(self):
-        modules = [
-            f"module-native-protocol-unix socket={self._socket} auth-anonymous=1",
-            "module-null-sink sink_name=radio norewinds=1",
-        ]
-        command = ["pulseaudio", "-n", "--exit-idle-time=-1", "--use-pid-file=no"]
-        command += [f"--load={module}" for module in modules]
-        self.server = subprocess.Popen(
-            command, env=os.environ | self.environment, stderr=subprocess.DEVNULL
-        )
-        wait_until(lambda: b"radio" in self._pactl("list", "short", "sources"))
-
-    def unplug(self):
-        if self.server:
-            self.server.kill()
-            self.server.wait()
-
-    def play(self, path):
-        wait_until(lambda: self._pactl("list", "short", "source-outputs"))
-        subprocess.run(["paplay", "--latency-msec=500", path], check=True, timeout=60)
-
-    def _pactl(self, *arguments):
-        return subprocess.run(["pactl", *arguments], capture_output=True).stdout
 
 
 @pytest.fixture

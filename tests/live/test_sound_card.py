@@ -74,12 +74,12 @@ def test_a_frozen_or_muted_card_is_deaf_not_quiet(sound_card, rig):
 
 def test_an_overflow_is_reported_and_capture_goes_on(sound_card):
     sound_card.plug_in()
-    with closing(PluginHost([]).build("source", "mic", {"device": "pulse", "channels": 2})) as mic:
+    with closing(PluginHost([]).build("source", "mic", {"device": "pulse", "channels": 8})) as mic:
         mic.open()
-        chunks = mic.chunks()
+        chunks = filter(None, mic.chunks())
         next(chunks)
-        time.sleep(3.5)
-        losses = [next(chunks).loss for _ in range(100)]
+        time.sleep(3.5)  # longer than the pipe and the card can hold
+        losses = [next(chunks).loss for _ in range(250)]
     assert "input overflow" in losses
     assert losses[-1] is None
 

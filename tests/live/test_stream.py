@@ -1,4 +1,5 @@
 import itertools
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ from edgelid.live.endpoints import Chunk
 from edgelid.live.faults import Faults
 from edgelid.policy import Policy
 from edgelid.stream import MAX_TRANSMISSION_S
-from tools.traffic import RATE_HZ, RECEIVERS, Traffic, load_speech
+from tools.traffic import RATE_HZ, RECEIVERS, Traffic, load_speech, with_exactly_one
 
 
 def traffic_audio(receiver, count):
@@ -46,12 +47,12 @@ def test_chunking_changes_no_decision(engine, receiver, rate_hz, carrier, count,
     [("squelch", 48000), ("squelch-and-line-noise", 16000), ("open-am", 8000)],
 )
 def test_decisions_come_in_time(engine, receiver, rate_hz):
-    """In audio time, with the microphone's 80 ms blocks. 20 ms is left for the model."""
+    """In audio time, with the microphone's 50 ms blocks. 50 ms is left for the rest."""
     sent, samples = traffic_audio(receiver, 7)
     samples = Audio(samples, RATE_HZ).resampled(rate_hz).samples
     shared = Shared(engine.model, Faults(print), itertools.count(1), keep_audio=False)
     channel = Channel(ChannelConfig("a"), Policy.for_model(engine.model.spec, None, None), shared)
-    block = rate_hz * 80 // 1000
+    block = rate_hz * 50 // 1000
     given_at = [
         (report.decision.final, (start + block) / rate_hz)
         for start in range(0, len(samples), block)
@@ -61,11 +62,33 @@ def test_decisions_come_in_time(engine, receiver, rate_hz):
         own = [
             (final, at_s)
             for final, at_s in given_at
-            if each.carrier_start_s < at_s < each.carrier_end_s + 0.33
+            if each.carrier_start_s < at_s < each.carrier_end_s + 0.3
         ]
         assert [final for final, _ in own] == [False] * (len(own) - 1) + [True]
         if each.first_pause_s - each.speech_start_s > 1:
-            assert own[0][1] < each.speech_start_s + 0.98
+            assert own[0][1] < each.speech_start_s + 0.95
+
+
+@pytest.mark.parametrize("receiver", RECEIVERS)
+def test_an_hour_of_traffic_gets_one_final_for_each_transmission(engine, receiver):
+    """A quarter of an hour for each kind of receiver."""
+    traffic = Traffic(load_speech(), receiver, seed=2)
+    sent = list(itertools.takewhile(lambda each: each.carrier_end_s < 900, traffic))
+    given_out = decisions(engine, [each.samples for each in sent], RATE_HZ)
+    finals_s = [(each.start_s, each.end_s) for each in given_out if each.final]
+    assert with_exactly_one(sent, finals_s) >= 0.98 * len(sent)
+    assert len(finals_s) <= 1.02 * len(sent)
+
+
+def test_an_open_transmission_keeps_no_more_than_its_own_audio(engine):
+    samples = np.tile(load_speech()[0], 3)[: 9 * RATE_HZ]
+    stream = engine.stream(RATE_HZ, provisional=False)
+    tracemalloc.start()
+    for packet in samples.reshape(-1, 160):
+        stream.feed(packet)
+    kept_bytes = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert not stream.is_idle and kept_bytes < 3 * samples.nbytes
 
 
 def test_a_signalled_carrier_overrules_the_segmenter(engine, word):

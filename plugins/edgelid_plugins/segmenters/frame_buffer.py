@@ -37,8 +37,9 @@ class FrameBuffer:
         return sounds
 
     def samples(self, start: int, end: int) -> Samples:
+        """A copy, since a view would keep all the buffer alive for as long as the caller likes."""
         first, last = start - self._first_frame, end - self._first_frame
-        return self._samples[first * self.frame_samples : last * self.frame_samples]
+        return self._samples[first * self.frame_samples : last * self.frame_samples].copy()
 
     def sounds(self, start: int, end: int) -> list[Sound]:
         return self._sounds[start - self._first_frame : end - self._first_frame]

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rich.console import Console
 from rich.live import Live
@@ -15,6 +15,7 @@ _METER_CELLS = 20
 _METER_RANGE_DB = 70
 _HOT_DBFS = -6
 _REDRAW_S = 0.08
+_FLICKER_DB = 2  # drawing costs more than listening to an idle channel
 _COLOURS = ("yellow", "cyan", "magenta", "green", "blue")
 
 
@@ -32,6 +33,7 @@ class Dashboard:
             language: _COLOURS[place % len(_COLOURS)]
             for place, language in enumerate(started.languages)
         }
+        self._drawn_rows: dict[str, _Row] = {}
         self._drawn_at_s = 0.0
         self._live = Live(
             console=Console(highlight=False),
@@ -43,13 +45,13 @@ class Dashboard:
 
     def update(self, event: api.Event) -> None:
         match event:
-            case api.Level():
+            case api.Level() if abs(event.dbfs - self._rows[event.channel].dbfs) > _FLICKER_DB:
                 self._rows[event.channel].dbfs = event.dbfs
             case api.Report():
                 self._rows[event.channel].decision = event.decision
             case api.Fault() if row := self._rows.get(event.component.removeprefix("channel ")):
                 row.is_deaf = not event.cleared
-        if time.monotonic() - self._drawn_at_s > _REDRAW_S:
+        if self._rows != self._drawn_rows and time.monotonic() - self._drawn_at_s > _REDRAW_S:
             self._draw()
 
     def print(self, line: str, decision: api.Decision) -> None:
@@ -59,6 +61,7 @@ class Dashboard:
         self._live.stop()
 
     def _draw(self) -> None:
+        self._drawn_rows = {name: replace(row) for name, row in self._rows.items()}
         self._drawn_at_s = time.monotonic()
         table = Table.grid(padding=(0, 2))
         for name, row in self._rows.items():

@@ -3,18 +3,26 @@
 PortAudio lists the devices only once, cannot list them again without closing every stream, and
 may hang for good when one is unplugged. A process for each card has none of those troubles.
 
-The output is a JSON line, then blocks: an overflow flag in a byte, and interleaved float32.
+The output is a JSON line, then blocks: a `HEADER`, and interleaved float32. Each byte on standard
+input says how long to rest between blocks, in hundredths of a second.
 """
 
+import ctypes
 import json
 import os
-import queue
+import select
+import signal
+import struct
 import sys
+import time
+from contextlib import suppress
 from typing import Any
 
-BLOCK_S = 0.08
-STALL_S = 2.0
-_MAX_BLOCKS = 25
+HEADER = struct.Struct("?I")
+"""Whether audio was lost before this block, and its length in bytes."""
+STALL_S = 2
+_BLOCK_S = 0.05
+_BUFFERED_BLOCKS = 24
 _SEE_DEVICES = "Run `edgelid devices` to see the inputs."
 
 
@@ -29,17 +37,6 @@ def _list_inputs(sounddevice: Any) -> None:
 
 
 def _record(sounddevice: Any, wanted: str, channels: int) -> None:
-    blocks = queue.SimpleQueue[bytes]()
-    overflowed = False
-
-    def on_block(data: Any, _frames: int, _time: Any, status: Any) -> None:
-        nonlocal overflowed
-        if blocks.qsize() >= _MAX_BLOCKS:
-            overflowed = True
-        else:
-            blocks.put(bytes([overflowed or status.input_overflow]) + bytes(data))
-            overflowed = False
-
     label = f"audio input {wanted!r}" if wanted else "default audio input"
     try:
         device = sounddevice.query_devices(
@@ -49,17 +46,35 @@ def _record(sounddevice: Any, wanted: str, channels: int) -> None:
         cause = "There is more than one" if "Multiple" in str(error) else "There is no"
         return _reply(error=f"{cause} {label}. {_SEE_DEVICES}")
     rate_hz = round(device["default_samplerate"])  # many USB devices refuse any other
-    frames = round(BLOCK_S * rate_hz)
+    frames, buffer_s = round(_BLOCK_S * rate_hz), (_BUFFERED_BLOCKS - 1) * _BLOCK_S
+    # On ALSA, PortAudio would hand a long buffer over in four parts, and so a quarter second late.
+    with suppress(OSError, AttributeError):
+        ctypes.CDLL("libportaudio.so.2").PaAlsa_SetNumPeriods(_BUFFERED_BLOCKS)
     try:
         stream = sounddevice.RawInputStream(
-            rate_hz, frames, device["index"], channels, "float32", BLOCK_S, callback=on_block
+            rate_hz, frames, device["index"], channels, "float32", buffer_s
         )
         stream.start()
     except sounddevice.PortAudioError as error:
         return _reply(error=f"Cannot record from the {label}: {error.args[0]}. {_SEE_DEVICES}")
-    _reply(rate_hz=rate_hz, frames=frames)
+    _reply(rate_hz=rate_hz)
+    return _relay(stream)
+
+
+def _relay(stream: Any) -> None:
+    rest_s, read_at_s = 0.0, time.monotonic()
     while True:
-        sys.stdout.buffer.write(blocks.get(timeout=STALL_S))
+        if select.select([sys.stdin], [], [], rest_s)[0]:
+            if not (orders := os.read(sys.stdin.fileno(), 256)):
+                return
+            rest_s = min(orders[-1] / 100, stream.latency / 2)  # some cards have a short buffer
+        # A sound server does not say when its buffer ran over.
+        is_overdue = time.monotonic() - read_at_s > stream.latency
+        signal.alarm(STALL_S)  # which ends this process, wherever it has hung
+        data, overflowed = stream.read(max(stream.blocksize, stream.read_available))
+        signal.alarm(0)
+        read_at_s = time.monotonic()
+        sys.stdout.buffer.write(HEADER.pack(overflowed or is_overdue, len(data)) + bytes(data))
         sys.stdout.buffer.flush()
 
 

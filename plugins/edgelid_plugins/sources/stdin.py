@@ -3,6 +3,7 @@
 import os
 import select
 import sys
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Annotated
@@ -12,7 +13,7 @@ from msgspec import Meta
 from edgelid import api
 from edgelid_plugins.sources import pcm
 
-_READ_BYTES = 1 << 16
+_PIPE_BYTES = 1 << 16
 
 
 class StdinSource(api.Source):
@@ -43,12 +44,13 @@ class StdinSource(api.Source):
 
     def chunks(self) -> Iterator[api.Chunk | None]:
         frame_bytes = pcm.SAMPLE_BYTES[self._raw.encoding] * self._raw.channels
-        pending, is_empty = b"", True
+        bytes_per_s = frame_bytes * self._raw.rate_hz
+        pending, is_empty, read_at_s = b"", True, time.monotonic()
         while True:
             if not select.select([sys.stdin], [], [], 1)[0]:
                 yield None
                 continue
-            if not (data := os.read(sys.stdin.fileno(), _READ_BYTES)):
+            if not (data := os.read(sys.stdin.fileno(), _PIPE_BYTES)):
                 break
             pending += data
             if whole := len(pending) // frame_bytes * frame_bytes:
@@ -56,5 +58,11 @@ class StdinSource(api.Source):
                 is_empty = False
                 for number, samples in enumerate(frames.T, 1):
                     yield api.Chunk(api.Audio(samples, self._raw.rate_hz), number)
+            waited_s, read_at_s = time.monotonic() - read_at_s, time.monotonic()
+            if (
+                len(data) < 2 * waited_s * bytes_per_s
+            ):  # a recording comes faster, and is not slowed
+                yield None
+                time.sleep(min(self.slack_s, _PIPE_BYTES / 2 / bytes_per_s))
         if is_empty:
             raise api.EdgelidError("Standard input held no audio. Check the command that feeds it.")

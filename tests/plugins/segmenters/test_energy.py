@@ -40,7 +40,7 @@ def faded(samples):
 
 
 @pytest.mark.parametrize("receiver", RECEIVERS)
-def test_an_hour_of_traffic(receiver):
+def test_an_hour_through_each_kind_of_receiver(receiver):
     traffic = Traffic(SPEECH, receiver, seed=1)
     sent = list(itertools.takewhile(lambda each: each.carrier_end_s < 3600, traffic))
     found = spans(*(each.samples for each in sent))
