@@ -10,13 +10,12 @@ import click
 
 from edgelid.api import ChannelHealth, Decision, Event, Heartbeat, Report, Started, Status
 from edgelid.host import PluginHost
+from edgelid.live.engine_worker import HEARTBEAT_S
 from edgelid.live.faults import Faults
 from edgelid.live.outbox import Outbox
 from edgelid.live.sink_worker import SinkWorker
 from edgelid.stream import EARLY_CHECKPOINTS_S
 from edgelid_bridge.frames import Damage, FrameReader
-
-HEARTBEAT_S = 5
 
 
 def traffic(channels: tuple[str, ...], seconds: int) -> list[tuple[float, Event]]:

@@ -9,6 +9,7 @@ import click
 from edgelid.cli.reporting import print_error
 from edgelid.cli.site_options import SiteOptions, site_options
 from edgelid.errors import EdgelidError
+from edgelid.terminal_text import printable
 
 if TYPE_CHECKING:
     from edgelid.live.events import Fault
@@ -43,4 +44,5 @@ def listen(options: SiteOptions, realtime: bool) -> None:
 def _log(fault: "Fault") -> None:
     with suppress(OSError):  # standard error may be on the very disk that is full
         # Not click.echo, which would write past the terminal sink and into its meters.
-        print(f"edgelid: {fault.component}: {fault.message}", file=sys.stderr, flush=True)
+        line = printable(f"edgelid: {fault.component}: {fault.message}")
+        print(line, file=sys.stderr, flush=True)

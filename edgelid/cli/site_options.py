@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from edgelid.cli.options import languages_option
+from edgelid.shipped import DEFAULT_MODEL
 
 if TYPE_CHECKING:
     from edgelid.live.config import Config
@@ -57,7 +58,9 @@ def site_options(command: Callable[..., None]) -> Callable[..., None]:
         help="terminal, jsonl:-, jsonl:FILE, serial:/dev/ttyUSB0 or clips:DIR. Repeatable.",
     )
     @click.option("--config", metavar="FILE", type=Path, help="A site's TOML file.")
-    @click.option("--model", metavar="NAME|DIR", help="The model to use.  [default: es-en]")
+    @click.option(
+        "--model", metavar="NAME|DIR", help=f"The model to use.  [default: {DEFAULT_MODEL}]"
+    )
     @languages_option
     @functools.wraps(command)
     def with_options(**values: Any) -> None:

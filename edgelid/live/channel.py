@@ -1,4 +1,4 @@
-"""One radio channel: its stream, its transmissions' numbers and its health."""
+"""One radio channel: its audio goes in, and numbered reports come out."""
 
 import time
 from collections import deque
@@ -13,12 +13,12 @@ from edgelid.live.config import ChannelConfig
 from edgelid.live.endpoints import Chunk
 from edgelid.live.events import ChannelHealth, Level, Report
 from edgelid.live.faults import Faults, describe
+from edgelid.live.hearing import Hearing
 from edgelid.live.meter import SILENCE_DBFS, Meter
 from edgelid.model import Model
 from edgelid.policy import Policy
 from edgelid.stream import Stream
 
-DEAF_AFTER_S = 2.0
 # While nothing stirs, audio is taken in batches, which is cheaper.
 _IDLE_AFTER_S = 1.0
 _IDLE_BATCH_S = 0.23
@@ -37,7 +37,6 @@ class Shared:
 class Channel:
     def __init__(self, config: ChannelConfig, policy: Policy, shared: Shared) -> None:
         self.name = config.name
-        self._config = config
         self._policy = policy
         self._shared = shared
         self._stream: Stream | None = None
@@ -48,8 +47,7 @@ class Channel:
         self._last_final: Report | None = None
         self._held: list[Samples] = []
         self._meter = Meter()
-        self._is_hearing = False
-        self._fed_at_s = self._spoke_at_s = time.monotonic()
+        self._hearing = Hearing(config, shared.faults)
 
     @property
     def is_idle(self) -> bool:
@@ -64,7 +62,7 @@ class Channel:
         if chunk.loss:
             self._count("audio", f"Audio was lost: {chunk.loss}.")
         if len(audio.samples):
-            self._fed_at_s, self._is_hearing = time.monotonic(), True
+            self._hearing.note_audio()
         self._meter.add(chunk)
         if chunk.carrier is not None:
             return reports + self._release() + self._listen(audio.samples, chunk.carrier)
@@ -75,33 +73,20 @@ class Channel:
 
     def finish(self) -> list[Report]:
         """End any open transmission, since no more of it will come."""
-        self._is_hearing = False
+        self._hearing.has_audio = False
         return self._release() + self._close_stream()
 
     def check_hearing(self, now_s: float) -> list[Report]:
         """Report or clear deafness. For live channels only."""
-        config = self._config
-        is_starved = now_s - self._fed_at_s > DEAF_AFTER_S
-        reports = self.finish() if is_starved else []
-        if is_starved:
-            cause = "no audio arrives. Check the source."
-        elif config.max_flat_s and self._meter.flat_s > config.max_flat_s:
-            cause = "only digital silence arrives. Unmute the input."
-        elif 0 < config.max_quiet_s < now_s - self._spoke_at_s:
-            cause = f"no transmission for {config.max_quiet_s:g} s. Check the radio and its cable."
-        else:
-            if self._is_hearing:
-                self._shared.faults.clear(f"channel {self.name}")
-            return reports
-        self._shared.faults.report(f"channel {self.name}", f"Deaf: {cause}")
+        reports = self.finish() if self._hearing.is_starved(now_s) else []
+        self._hearing.check(now_s, self._meter.flat_s)
         return reports
 
     def health(self) -> ChannelHealth:
-        is_ok = self._is_hearing and not self._shared.faults.has(f"channel {self.name}")
-        return ChannelHealth(self.name, "ok" if is_ok else "deaf", self._last_final)
+        return ChannelHealth(self.name, "ok" if self._hearing.is_ok else "deaf", self._last_final)
 
     def level(self) -> Level:
-        return Level(self.name, self._meter.dbfs if self._is_hearing else SILENCE_DBFS)
+        return Level(self.name, self._meter.dbfs if self._hearing.has_audio else SILENCE_DBFS)
 
     def _release(self) -> list[Report]:
         held, self._held = self._held, []
@@ -143,7 +128,7 @@ class Channel:
         )
         number = earlier.transmission if earlier else next(self._shared.transmission_numbers)
         report = Report(self.name, number, time.time(), timed)
-        self._spoke_at_s = time.monotonic()
+        self._hearing.note_transmission()
         if not decision.final:
             self._provisional = report
             return report

@@ -11,7 +11,7 @@ from edgelid.live.sink_worker import SinkWorker
 from edgelid.live.source_worker import Arrival, Arrivals, SourceWorker
 from edgelid.live.worker import Worker
 
-HEARTBEAT_S = 5.0
+HEARTBEAT_S = 5
 _LEVEL_S = 0.09
 _CHECK_S = 1.0
 _MAX_LAG_S = 2.0

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from edgelid import api
-from edgelid.live import channel, engine_worker, sink_worker
+from edgelid.live import engine_worker, hearing, sink_worker
 from tests.live.rig import wait_until
 
 
@@ -196,7 +196,7 @@ def test_a_clock_step_is_reported_and_moves_only_the_wall_time(rig, word, monkey
 
 
 def test_one_deaf_channel_ends_its_transmission_and_spares_the_other(rig, word, monkeypatch):
-    monkeypatch.setattr(channel, "DEAF_AFTER_S", 1.0)
+    monkeypatch.setattr(hearing, "DEAF_AFTER_S", 1.0)
     running = rig().start([{"plugin": "radio", "channels": [{"name": "a"}, {"name": "b"}]}])
     running.transmit(word, channel=1, end=False)
 
@@ -215,7 +215,7 @@ def test_one_deaf_channel_ends_its_transmission_and_spares_the_other(rig, word, 
 
 
 def test_a_frequency_that_is_quiet_for_too_long_is_suspect(rig, word, monkeypatch):
-    monkeypatch.setattr(channel, "DEAF_AFTER_S", 60)
+    monkeypatch.setattr(hearing, "DEAF_AFTER_S", 60)
     running = rig().start([{"plugin": "radio", "channels": [{"name": "a", "max_quiet_s": 0.8}]}])
     assert "no transmission for 0.8 s" in running.fault("channel a").message
 

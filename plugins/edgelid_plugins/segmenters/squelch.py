@@ -13,6 +13,8 @@ _MIN_FRAMES = 8
 _UNLIKE_HISS_DB = 7
 _SAME_HISS_DB = 1.5
 _SAME_QUIET_DB = 4
+_MAX_CARRIER_SNR_DB = 45
+_DIGITAL_SILENCE_DB = SILENCE_DBFS + 4.0
 _IDLE_SOUNDS = 4  # the carrier's own hiss is often learnt too, before anyone speaks
 # What one lull can add to the belief in a squelch, or take from it.
 _MOST_FOR_DB, _MOST_AGAINST_DB = 15, -12
@@ -33,6 +35,7 @@ class SquelchDetector:
 
     def __init__(self) -> None:
         self._idle_sounds: list[Sound] = []
+        self._below_any_hiss_db = _DIGITAL_SILENCE_DB
         self._quiet_db = math.inf
         self._belief_db = 0.0
         """Above 0 if the sound has lately been cut down to `_quiet_db`, and not died away."""
@@ -52,21 +55,26 @@ class SquelchDetector:
         ranked_db = sorted(levels_db[:-_FADE_FRAMES])
         if len(ranked_db) < _MIN_FRAMES:
             return Cause.PAUSE
+        median_db = ranked_db[len(ranked_db) // 2]
+        self._below_any_hiss_db = max(median_db - _MAX_CARRIER_SNR_DB, _DIGITAL_SILENCE_DB)
         hiss_db = ranked_db[1 + len(ranked_db) // 30]  # a few frames may be lost audio
         if lull.real > hiss_db + _UNLIKE_HISS_DB:
             return Cause.SQUELCH if self._is_idle_hiss(lull) else Cause.VOICE
         below_hiss_db = hiss_db - lull.real - _UNLIKE_HISS_DB
-        voice_db = ranked_db[len(ranked_db) // 2] - hiss_db
-        abruptness_db = _abruptness_db([*levels_db, lull.real], voice_db)
+        abruptness_db = _abruptness_db([*levels_db, lull.real], median_db - hiss_db)
         is_squelched = self._is_squelched(lull.real, min(below_hiss_db, abruptness_db))
         return Cause.SQUELCH if is_squelched else Cause.PAUSE
 
     def is_dead_air(self, lull: Sound) -> bool:
-        """No carrier is digitally silent for long, though a gated microphone may be."""
-        return lull.real < SILENCE_DBFS + _SAME_QUIET_DB and self._belief_db > _MICROPHONE_BELIEF_DB
+        """For a lull that has lasted. No carrier is so quiet, though a microphone may be."""
+        as_quiet_as_ever_db = self._quiet_db + _SAME_QUIET_DB
+        is_silent = lull.real < min(self._below_any_hiss_db, as_quiet_as_ever_db)
+        return is_silent and self._belief_db > _MICROPHONE_BELIEF_DB
 
     def _is_idle_hiss(self, lull: Sound) -> bool:
         """With no squelch, an AM receiver turns its gain up when the carrier goes."""
+        if self._belief_db > 0:
+            return False
         is_known = any(abs(known - lull) <= _SAME_HISS_DB for known in self._idle_sounds)
         if is_known:
             self.learn_idle(lull)
@@ -80,8 +88,6 @@ class SquelchDetector:
         self._quiet_db = lull_db
         evidence_db = min(max(evidence_db, _MOST_AGAINST_DB), _MOST_FOR_DB)
         self._belief_db += _LATEST_SHARE * (evidence_db - self._belief_db)
-        if self._belief_db > 0:
-            self._idle_sounds.clear()  # a squelch never lets the idle hiss through
         return self._belief_db > 0
 
 

@@ -127,6 +127,12 @@ def test_an_unclear_end_is_taken_as_the_channel_has_ended_others():
     assert len(last_two(*[faded(PHRASE)] * 3)) == 1
 
 
+def test_a_pause_in_a_very_clean_signal_does_not_split():
+    call, gap = on_carrier(PHRASE), noise(0.5, 0)
+    clean = on_carrier(PHRASE, noise(0.8, 0), PHRASE, hiss=1e-4)
+    assert len(spans(call, gap, call, gap, clean, gap)) == 3
+
+
 def test_a_squelch_that_is_taken_away_is_forgotten():
     squelched = [on_carrier(PHRASE), noise(1, 0)] * 5
     noisy = [noise(2, 1e-3), on_carrier(PHRASE), noise(2, 1e-3)]
@@ -148,5 +154,5 @@ def test_real_calls_0_4_s_apart_are_told_apart(shared, line_level):
     found = spans(*(call + noise(len(call) / RATE_HZ, line_level) for call in calls))
     gaps_s = np.cumsum([len(call) for call in calls]) / RATE_HZ - 0.2
     run_on = [at_s for at_s in gaps_s if any(s < at_s - 0.3 and at_s + 0.3 < e for s, e in found)]
-    assert len(run_on) <= (0.04 * len(calls) if line_level else 0)
-    assert len(found) + len(run_on) <= 1.03 * len(calls)
+    assert len(run_on) <= 0.01 * len(calls)
+    assert len(found) + len(run_on) <= 1.01 * len(calls)
