@@ -47,6 +47,18 @@ ENGLISH_ACCENTS: dict[str, Rules] = {
     "east-asian": _FIVE_VOWELS | {"ɹ": ["ɾ", "l"], "θ": ["s"], "ð": ["d", "z"], "v": ["w", "b"]},
 }
 
+# Made of Spanish sounds only, so that a spliced Spanish voice can say it.
+ITALIAN_ACCENT: Rules = _FIVE_VOWELS | {
+    r"(?<=[ptkbdɡfvl])(?!\S)": ["e", "e", ""],
+    "ɹ": ["ɾ", "r"],
+    "h": [""],
+    "v": ["β"],
+    "z": ["s"],
+    "dʒ|(?<!t)ʃ|ʒ": ["tʃ"],
+    "ð": ["d"],
+    "θ": ["t"],
+}
+
 SPANISH_ACCENTS: dict[str, Rules] = {
     "castilian": {},
     "american": {"θ": ["s"], "ʎ": ["ʝ"]},

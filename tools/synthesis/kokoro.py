@@ -1,7 +1,5 @@
 """Speaks text with Kokoro-82M (Apache-2.0), in any blend of its voices and any accent."""
 
-import functools
-import itertools
 import json
 import os
 import random
@@ -14,13 +12,12 @@ import numpy as np
 import onnxruntime
 from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
-from phonemizer.backend import EspeakBackend
 
-from tools.synthesis.accents import Rules, accented
+from tools.synthesis.accents import Rules
+from tools.synthesis.pronunciation import to_ipa
 
 RATE_HZ = 24_000
 _REPOSITORY = "onnx-community/Kokoro-82M-v1.0-ONNX"
-_ESPEAK_VOICES = {"en": "en-us", "es": "es"}
 # Kokoro was trained with one symbol for each of these.
 _LIGATURES = {"eɪ": "A", "aɪ": "I", "aʊ": "W", "oʊ": "O", "ɔɪ": "Y", "tʃ": "ʧ", "dʒ": "ʤ"}
 
@@ -48,7 +45,9 @@ class Kokoro:
     def speak(
         self, text: str, language: str, delivery: Delivery, rng: random.Random
     ) -> NDArray[np.float32]:
-        ipa = _to_ipa(text, language, delivery, rng)
+        ipa = to_ipa(text, language, delivery.accents, delivery.accent_strength, rng) + "."
+        for symbols, ligature in _LIGATURES.items():
+            ipa = ipa.replace(symbols, ligature)
         tokens = [0, *(self._token_ids[symbol] for symbol in ipa if symbol in self._token_ids), 0]
         # A voice file holds one style vector for each sentence length.
         style = sum(
@@ -61,27 +60,3 @@ class Kokoro:
             "speed": np.array([delivery.speed], np.float32),
         }
         return np.ravel(self._session.run(None, inputs)[0])
-
-
-def _to_ipa(text: str, language: str, delivery: Delivery, rng: random.Random) -> str:
-    tagged_words = [word.rpartition(":") for word in text.split()]
-    spans = []
-    for spoken_in, words in itertools.groupby(tagged_words, lambda word: word[0] or language):
-        span = " ".join(word for _, _, word in words)
-        ipa = "".join(_espeak(spoken_in).phonemize([span], strip=True))
-        ipa = accented(ipa, delivery.accents.get(spoken_in, {}), delivery.accent_strength, rng)
-        spans.append(ipa)
-    ipa = " ".join(spans).replace("ː", "").replace(" ,", ",")
-    for symbols, ligature in _LIGATURES.items():
-        ipa = ipa.replace(symbols, ligature)
-    return ipa + "."
-
-
-@functools.cache
-def _espeak(language: str) -> EspeakBackend:
-    return EspeakBackend(
-        _ESPEAK_VOICES[language],
-        with_stress=True,
-        preserve_punctuation=True,
-        language_switch="remove-flags",
-    )
