@@ -31,7 +31,7 @@ class Run:
         assert self.process.stdout
         for record in map(json.loads, self.process.stdout):
             self.faults += record.get("cleared") is False and "Deaf" not in record["message"]
-            if record["type"] == "decision":
+            if record.get("final") or record.get("probabilities"):  # not "no speech yet"
                 kind = self.finals_at_s if record["final"] else self.provisionals_at_s
                 kind[record["channel"]].append(time.monotonic())
 

@@ -17,6 +17,7 @@ import numpy as np
 
 from edgelid import api
 from edgelid.live.config import Config, EndpointConfig, SourceConfig
+from edgelid.live.heap import keep_heap_small
 from edgelid.live.listener import Listener
 from edgelid.live.site import Input, Site
 from tools.process_usage import memory_mb
@@ -73,6 +74,7 @@ def _logged_finals(folder: Path) -> tuple[list[int], Counter[str]]:
 @click.option("--channels", default=8, show_default=True)
 @click.option("--mean-gap-s", default=120.0, show_default=True, help="Between transmissions.")
 def soak(hours: float, channels: int, mean_gap_s: float) -> None:
+    keep_heap_small()
     airwaves = Airwaves(channels, hours * 3600, mean_gap_s)
     faults: list[api.Fault] = []
     with tempfile.TemporaryDirectory() as folder:

@@ -86,8 +86,8 @@ class EnergySegmenter(api.Segmenter):
         still_frames = self._calm_down()
         if still_frames >= _IDLE_FRAMES:
             self._advance_to(self._now - _MARGIN_FRAMES)
-            if still_frames % _MEMORY_FRAMES == _IDLE_FRAMES:
-                self._squelch.learn_idle(self._lull())
+            if still_frames % _IDLE_FRAMES == 0:
+                self._squelch.idle_sound.vote_for(self._lull())
 
     def _ends_with_still_frame(self) -> bool:
         still_frames = self._calm_down()

@@ -6,16 +6,15 @@ from enum import Enum, auto
 from itertools import pairwise
 
 from edgelid_plugins.segmenters.frame_buffer import SILENCE_DBFS, Sound
+from edgelid_plugins.segmenters.idle_sound import IdleSound
 
 _FADE_FRAMES = 3  # a squelch is not instant, and does not fall on a frame's edge
 _SMEAR_FRAMES = 8  # how far MP3 coding spreads a cut
 _MIN_FRAMES = 8
 _UNLIKE_HISS_DB = 7
-_SAME_HISS_DB = 1.5
 _SAME_QUIET_DB = 4
 _MAX_CARRIER_SNR_DB = 45
 _DIGITAL_SILENCE_DB = SILENCE_DBFS + 4.0
-_IDLE_SOUNDS = 4  # the carrier's own hiss is often learnt too, before anyone speaks
 # What one lull can add to the belief in a squelch, or take from it.
 _MOST_FOR_DB, _MOST_AGAINST_DB = 15, -12
 _LATEST_SHARE = 0.3
@@ -34,20 +33,15 @@ class SquelchDetector:
     """One lull is often unclear, but a channel ends all its transmissions in the same way."""
 
     def __init__(self) -> None:
-        self._idle_sounds: list[Sound] = []
+        self.idle_sound = IdleSound()
         self._below_any_hiss_db = _DIGITAL_SILENCE_DB
         self._quiet_db = math.inf
         self._belief_db = 0.0
         """Above 0 if the sound has lately been cut down to `_quiet_db`, and not died away."""
 
-    def learn_idle(self, sound: Sound) -> None:
-        others = [known for known in self._idle_sounds if abs(known - sound) > _SAME_HISS_DB]
-        self._idle_sounds = [*others, sound][-_IDLE_SOUNDS:]
-
     def doubt(self) -> None:
         """A transmission has ended with no squelch, so the receiver may have changed."""
         self._belief_db = min(self._belief_db, 0)
-        self._idle_sounds.clear()
 
     def explain(self, transmission: Sequence[Sound], lull: Sound) -> Cause:
         """`lull` is the steady sound that follows `transmission`."""
@@ -59,7 +53,8 @@ class SquelchDetector:
         self._below_any_hiss_db = max(median_db - _MAX_CARRIER_SNR_DB, _DIGITAL_SILENCE_DB)
         hiss_db = ranked_db[1 + len(ranked_db) // 30]  # a few frames may be lost audio
         if lull.real > hiss_db + _UNLIKE_HISS_DB:
-            return Cause.SQUELCH if self._is_idle_hiss(lull) else Cause.VOICE
+            # With no squelch, an AM receiver turns its gain up when the carrier goes.
+            return Cause.SQUELCH if self.idle_sound.matches(lull) else Cause.VOICE
         below_hiss_db = hiss_db - lull.real - _UNLIKE_HISS_DB
         abruptness_db = _abruptness_db([*levels_db, lull.real], median_db - hiss_db)
         is_squelched = self._is_squelched(lull.real, min(below_hiss_db, abruptness_db))
@@ -70,15 +65,6 @@ class SquelchDetector:
         as_quiet_as_ever_db = self._quiet_db + _SAME_QUIET_DB
         is_silent = lull.real < min(self._below_any_hiss_db, as_quiet_as_ever_db)
         return is_silent and self._belief_db > _MICROPHONE_BELIEF_DB
-
-    def _is_idle_hiss(self, lull: Sound) -> bool:
-        """With no squelch, an AM receiver turns its gain up when the carrier goes."""
-        if self._belief_db > 0:
-            return False
-        is_known = any(abs(known - lull) <= _SAME_HISS_DB for known in self._idle_sounds)
-        if is_known:
-            self.learn_idle(lull)
-        return is_known
 
     def _is_squelched(self, lull_db: float, evidence_db: float) -> bool:
         if abs(lull_db - self._quiet_db) > _SAME_QUIET_DB:
