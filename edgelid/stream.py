@@ -20,7 +20,7 @@ EARLY_CHECKPOINTS_S = (0.9, 2.5, 5.0)
 # Just after each window settles, when a provisional decision costs nothing.
 _LATE_CHECKPOINTS_S = [s + 0.1 for s in range(MAX_WINDOW_S, MAX_TRANSMISSION_S, SETTLED_WINDOW_S)]
 # A carrier may come up well before anyone speaks.
-_CHECKPOINTS_UNTIL_SPEECH_S = (1.4, 1.9, 3.0, 3.5, 4.0, 4.5)
+_CHECKPOINTS_UNTIL_SPEECH_S = (1.3, 1.7, 2.1, 2.9, 3.3, 3.7, 4.1, 4.5)
 
 
 @dataclass
