@@ -7,6 +7,7 @@ from edgelid.api import Floats, Samples
 
 FRAME_S = 0.01
 WINDOW_S = 0.025
+_BLOCK_FRAMES = 96  # small arrays stay in the cache, and cost no page faults
 
 
 class MelSpectrum:
@@ -19,9 +20,8 @@ class MelSpectrum:
         triangles = [
             np.interp(bins_hz, edges_hz[band : band + 3], [0, 1, 0]) for band in range(bands)
         ]
-        self._filters = (np.array(triangles).T * 2 / (edges_hz[2:] - edges_hz[:-2])).astype(
-            np.float32
-        )
+        heights = 2 * len(self._window) / (edges_hz[2:] - edges_hz[:-2])
+        self._filters = (np.array(triangles).T * heights).astype(np.float32)
 
     def power(self, samples: Samples) -> Floats:
         """Shaped (frames, bands). Frame n is centred n hops into the audio."""
@@ -29,8 +29,13 @@ class MelSpectrum:
         padded = np.zeros(len(samples) + len(self._window), np.float32)
         padded[half : half + len(samples)] = samples - samples.mean()
         frames = sliding_window_view(padded, len(self._window))[:: self._hop_samples]
-        spectrum = np.fft.rfft(frames * self._window)
-        return (spectrum.real**2 + spectrum.imag**2) @ self._filters
+        power = np.empty((len(frames), len(self.centres_hz)), np.float32)
+        for start in range(0, len(frames), _BLOCK_FRAMES):
+            block = slice(start, start + _BLOCK_FRAMES)
+            # Unscaled, numpy would transform in double precision. The filters undo the scale.
+            spectrum = np.fft.rfft(frames[block] * self._window, norm="ortho")
+            np.matmul(np.abs(spectrum) ** 2, self._filters, out=power[block])
+        return power
 
 
 # Slaney's mel scale, which Whisper uses: linear up to 1 kHz and logarithmic above.
