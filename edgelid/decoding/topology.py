@@ -15,6 +15,10 @@ class Chain:
     entry: int
     exit_weights: dict[int, float]
 
+    def lead_to(self, graph: GraphBuilder, target: int, weight: float = 0.0) -> None:
+        for state, exit_weight in self.exit_weights.items():
+            graph.add_arc(state, target, exit_weight + weight)
+
 
 class Topology(Protocol):
     @property

@@ -95,10 +95,6 @@ class TokenLoop(TranscribedRecognizer):
             for chain in chains[token]:
                 builder.add_arc(source, chain.entry, weight)
 
-        def leave(chain: api.Chain, target: int, weight: float = 0.0) -> None:
-            for state, exit_weight in chain.exit_weights.items():
-                builder.add_arc(state, target, exit_weight + weight)
-
         chains = {
             token: [topology.add_phones(builder, phones) for phones in variants]
             for token, variants in vocabulary.pronunciations.items()
@@ -107,16 +103,16 @@ class TokenLoop(TranscribedRecognizer):
         builder.add_arc(hub, silence.entry)
         if self.settings.silence_tokens:
             builder.label(silence.entry, labels[SILENCE_TOKEN])
-        leave(silence, hub)
+        silence.lead_to(builder, hub)
         for token, variants in chains.items():
             enter(token, hub, vocabulary.unigram[token])
             for chain in variants:
                 builder.label(chain.entry, labels[token])
-                leave(chain, hub, self._weight(vocabulary.backoff.get(token, 1.0)))
+                chain.lead_to(builder, hub, self._weight(vocabulary.backoff.get(token, 1.0)))
         for token, followers in vocabulary.bigram.items():
             after_token = builder.add_junction()
             for chain in chains[token]:
-                leave(chain, after_token)
+                chain.lead_to(builder, after_token)
             for follower, probability in followers.items():
                 enter(follower, after_token, probability)
         return hub

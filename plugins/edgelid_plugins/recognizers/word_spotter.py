@@ -74,8 +74,7 @@ def _write_graph(
     for chains, cost in (([silence], 0), (loose, phone_cost), (listed, word_cost)):
         for chain in chains:
             builder.add_arc(hub, chain.entry, -cost)
-            for state, weight in chain.exit_weights.items():
-                builder.add_arc(state, hub, weight)
+            chain.lead_to(builder, hub)
     graph = builder.build(starts=[hub], ends=[hub])
     api.save_arrays(
         file,

@@ -83,8 +83,7 @@ def transcript_graph(words: Pronunciations, topology: HmmTopology) -> api.StateG
 
     def bridge(source: int, chain: api.Chain, target: int) -> None:
         builder.add_arc(source, chain.entry)
-        for state, weight in chain.exit_weights.items():
-            builder.add_arc(state, target, weight)
+        chain.lead_to(builder, target)
 
     builder = api.GraphBuilder()
     gaps = [builder.add_junction() for _ in range(len(words) + 1)]
