@@ -21,6 +21,7 @@ benchmark: .venv/.tools
 model: .venv/.tools .cache/voices
 	$(BIN)/python -m tools.synthesise_speech .cache/voices .cache/synthetic
 	$(BIN)/python -m tools.transcribe_radio ../shared/speech/train/faa .cache/radio
+	$(BIN)/python -m tools.splice_speech ../shared/speech/train.tsv ../shared/speech/train-other.tsv .cache/spliced
 	$(BIN)/edgelid train models/es-en/recipe.toml
 	$(BIN)/edgelid train models/es-en-fast/recipe.toml
 

@@ -1,6 +1,6 @@
-"""Splice tower speech for training out of real recordings, a few phones at a time.
+"""Splice speech for training out of real recordings, a few phones at a time.
 
-Spanish voices say both languages with their own sounds, so only the words tell which it is.
+Each voice says several languages with its own sounds, so only the words tell which it is.
 """
 
 import os
@@ -10,6 +10,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import csv
 import random
 import re
+from collections import defaultdict
 from pathlib import Path
 
 import click
@@ -25,42 +26,63 @@ from tools.synthesis.pronunciation import to_ipa
 from tools.synthesis.splicer import Splicer
 
 RATE_HZ = 16_000
+# Those that espeak-ng reads well, and whose sounds are near enough to Spanish ones.
+FOREIGN_LANGUAGES = re.compile("as|ca|cs|de|eo|et|fa|fi|fr|hi|hu|ia|it|ka|lv|mt|or|pa|pt|ru|sl|ta")
 # By the language of the voice and that of the sentence.
-_SHARES = {("es", "es"): 0.42, ("es", "en"): 0.42, ("en", "en"): 0.16}
+_SHARES = {
+    ("es", "es"): 30,
+    ("es", "en"): 28,
+    ("es", api.OTHER): 4,
+    ("en", "en"): 7,
+    (api.OTHER, "es"): 4,
+    (api.OTHER, "en"): 15,
+    (api.OTHER, api.OTHER): 12,
+}
 
 
 def make_clip(splicers: dict[str, Splicer], out: Path, number: int) -> list[str]:
     rng = random.Random(f"splice {number}")
     [(native, language)] = rng.choices(list(_SHARES), list(_SHARES.values()))
-    text = (grammar.transmission if rng.random() < 0.7 else grammar.everyday_words)(language, rng)
     splicer = splicers[native]
-    if native == "es":
-        accent = ENGLISH_ACCENTS["spanish"] if rng.random() < 0.75 else ITALIAN_ACCENT
-        ipa = to_ipa(text, language, {"en": accent}, 1.0, rng)
-        phones = re.findall("|".join(sorted(splicer.phones, key=len, reverse=True)), ipa)
+    if language == api.OTHER:
+        model = rng.choice(splicers[api.OTHER].recordings)
+        language, text, phones = model.language, "", list(model.phones)
     else:
-        text = re.sub(r"\w+:", "", text)
-        phones = [
-            p for p in api.Lexicon().transcribe(api.words_of(text, "en")) if p in splicer.phones
-        ]
-    samples = splicer.speak(phones, rng.randrange(len(splicer.recordings)), rng)
+        model = None
+        text, phones = _sentence(language, native, splicer.phones, rng)
+    samples = splicer.speak([p for p in phones if p in splicer.phones], rng, without=model)
     name = f"{number:05}.flac"
     soundfile.write(out / name, samples.clip(-1, 1), RATE_HZ)
     return [name, language, f"spliced-{number}", text]
 
 
+def _sentence(
+    language: str, native: str, sounds: list[str], rng: random.Random
+) -> tuple[str, list[str]]:
+    """A sentence, and its phones as a native of another language may say it."""
+    text = (grammar.transmission if rng.random() < 0.7 else grammar.everyday_words)(language, rng)
+    if native == "en":
+        text = re.sub(r"\w+:", "", text)
+        return text, api.Lexicon().transcribe(api.words_of(text, "en"))
+    accent = ENGLISH_ACCENTS["spanish"] if rng.random() < 0.75 else ITALIAN_ACCENT
+    ipa = to_ipa(text, language, {"en": accent}, 1.0, rng)
+    return text, re.findall("|".join(sorted(sounds, key=len, reverse=True)), ipa)
+
+
 @click.command(help=__doc__)
-@click.argument("manifest", type=click.Path(exists=True, path_type=Path))
+@click.argument("manifests", nargs=-1, type=click.Path(exists=True, path_type=Path))
 @click.argument("out", type=click.Path(path_type=Path))
-@click.option("--clips", default=6000, show_default=True)
-def main(manifest: Path, out: Path, clips: int) -> None:
+@click.option("--clips", default=7000, show_default=True)
+def main(manifests: tuple[Path, ...], out: Path, clips: int) -> None:
+    if (out / "spliced.tsv").exists():
+        return
     classic = Engine.load("es-en-classic").model
-    transcribed = [clip for clip in read_clips(manifest) if clip.text]
-    aligned = [(c.language, align(c, classic, RATE_HZ)) for c in track(transcribed, "Aligning")]
-    splicers = {
-        native: Splicer([found for language, found in aligned if found and language == native])
-        for native in classic.spec.languages
-    }
+    by_native = defaultdict(list)
+    for clip in track([clip for path in manifests for clip in read_clips(path)], "Aligning"):
+        native = api.OTHER if FOREIGN_LANGUAGES.fullmatch(clip.language) else clip.language
+        if clip.text and (native, "en") in _SHARES and (aligned := align(clip, classic, RATE_HZ)):
+            by_native[native].append(aligned)
+    splicers = {native: Splicer(recordings) for native, recordings in by_native.items()}
     out.mkdir(parents=True, exist_ok=True)
     rows = [make_clip(splicers, out, number) for number in track(range(clips), "Splicing")]
     with (out / "spliced.tsv").open("w", encoding="utf-8", newline="") as file:

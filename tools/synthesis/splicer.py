@@ -36,11 +36,14 @@ class Splicer:
         spectra = np.log([effects.long_term_spectrum(r.audio.samples)[2:120] for r in recordings])
         self._voices = spectra - spectra.mean(axis=1, keepdims=True)
 
-    def speak(self, phones: Sequence[str], voice: int, rng: random.Random) -> api.Samples:
-        """Draw on the recordings that sound most like number `voice`."""
-        distances = (self._voices - self._voices[voice]).std(axis=1)
-        distances /= np.median(distances)
+    def speak(
+        self, phones: Sequence[str], rng: random.Random, without: AlignedRecording | None = None
+    ) -> api.Samples:
+        """Draw on the recordings that sound most like one chosen at random."""
         chance = np.random.default_rng(rng.getrandbits(32))
+        distances = (self._voices - chance.choice(self._voices)).std(axis=1)
+        distances /= np.median(distances)
+        distances[[recording is without for recording in self.recordings]] = np.inf
         wanted, pieces = (PAUSE, *phones, PAUSE), []
         at = 0
         # Runs meet in the middle of a phone, where the sound is steadiest.
