@@ -28,8 +28,14 @@ class Training:
         self._folder = folder
         self._cache = cache
         self._corpus = read_corpus(recipe, folder)
-        self._radio = _radio_channel(recipe, folder)
-        self._fingerprints = {AUDIO: repr((recipe.languages, recipe.rate_hz, recipe.channel))}
+        sounds = [
+            _sound_files(folder, n) for n in (recipe.channel.noises, recipe.channel.recordings)
+        ]
+        self._radio = RadioChannel(
+            recipe.rate_hz, *([read_at_rate(f, recipe.rate_hz) for f in files] for files in sounds)
+        )
+        channel = recipe.channel.share, [list(map(_identity, files)) for files in sounds]
+        self._fingerprints = {AUDIO: repr((recipe.languages, recipe.rate_hz, channel))}
 
     def fit(self) -> dict[str, Path]:
         """Fit and load every stage, and return their folders."""
@@ -62,7 +68,8 @@ class Training:
                 checkpoints=workspace,
                 cache=self._cache,
             )
-            self.model.stages[stage.name].fit(data, unfinished)
+            with self.model.host.find(stage.kind, stage.plugin).blamed():
+                self.model.stages[stage.name].fit(data, unfinished)
             unfinished.rename(fitted)
             print(f"{stage.name}: fitted in {time.monotonic() - started_s:.0f} s", file=sys.stderr)
         self.model.stages[stage.name].load(fitted)
@@ -77,7 +84,7 @@ class Training:
             stage.fit,
             self.recipe.seed,
             [self._fingerprints[name] for name in stage.inputs],
-            [(c.path.name, c.path.stat().st_size, c.language, c.text, c.weight) for c in clips],
+            [(_identity(c.path), c.language, c.text, c.weight) for c in clips],
             [file.read_bytes() for file in named_files if file.is_file()],
         )
         self._fingerprints[stage.name] = hashlib.sha256(repr(facts).encode()).hexdigest()[:12]
@@ -93,14 +100,16 @@ def train(recipe_path: Path, cache: Path, host: PluginHost, out: Path | None = N
     return out
 
 
-def _radio_channel(recipe: Recipe, folder: Path) -> RadioChannel:
-    sounds = []
-    for name in (recipe.channel.noises, recipe.channel.recordings):
-        files = find_audio_files(folder / name) if name else []
-        if name and not files:
-            raise EdgelidError(f"{folder / name} holds no audio. Correct the recipe's [channel].")
-        sounds.append([read_at_rate(file, recipe.rate_hz) for file in files])
-    return RadioChannel(recipe.rate_hz, *sounds)
+def _sound_files(folder: Path, name: str) -> list[Path]:
+    files = find_audio_files(folder / name) if name else []
+    if name and not files:
+        raise EdgelidError(f"{folder / name} holds no audio. Correct the recipe's [channel].")
+    return files
+
+
+def _identity(file: Path) -> tuple[str, int]:
+    """The same wherever the file's folder is moved."""
+    return file.name, file.stat().st_size
 
 
 def _strings(value: object) -> list[str]:

@@ -1,6 +1,10 @@
 """The things that a radio does to a signal, one at a time."""
 
+import io
+from typing import Any
+
 import numpy as np
+import soundfile
 import soxr
 
 from edgelid.audio import Samples
@@ -8,6 +12,8 @@ from edgelid.audio import Samples
 Rng = np.random.Generator
 
 _BLOCK_SAMPLES = 512
+_TELEPHONE_CODECS = ["ULAW", "ALAW", "GSM610", "IMA_ADPCM"]
+_MP3_DELAY_SAMPLES = 1105  # frames this small have no room for the tag that would hide it
 
 
 def change_speed(samples: Samples, factor: float) -> Samples:
@@ -42,10 +48,32 @@ def overdrive(samples: Samples, rng: Rng) -> Samples:
 
 def compress(samples: Samples, rng: Rng) -> Samples:
     """Automatic gain control, which lifts the quiet sounds."""
-    if rng.random() < 0.5:
+    if rng.random() < 0.35:
         return samples
     levels = _blocks(samples).std(axis=1) + rms(samples) * rng.uniform(0.05, 0.4)
     return samples * _stretch(levels ** -rng.uniform(0.3, 0.9), len(samples))
+
+
+def through_mp3(samples: Samples, rate_hz: int, rng: Rng) -> Samples:
+    """As recorders and web streams keep radio. At 8 kHz, that is 8 kbit/s or sometimes 16."""
+    quality = {"compression_level": rng.uniform(0.88, 0.99), "bitrate_mode": "CONSTANT"}
+    decoded = _coded_and_decoded(samples, rate_hz, format="MP3", **quality)
+    has_delay = len(decoded) >= len(samples) + _MP3_DELAY_SAMPLES
+    return np.resize(decoded[_MP3_DELAY_SAMPLES * has_delay :], len(samples))
+
+
+def through_telephone_codec(samples: Samples, rate_hz: int, rng: Rng) -> Samples:
+    codec = rng.choice(_TELEPHONE_CODECS)
+    return np.resize(
+        _coded_and_decoded(samples, rate_hz, format="WAV", subtype=codec), len(samples)
+    )
+
+
+def _coded_and_decoded(samples: Samples, rate_hz: int, **coding: Any) -> Samples:
+    coded = io.BytesIO()
+    soundfile.write(coded, samples, rate_hz, **coding)
+    coded.seek(0)
+    return soundfile.read(coded, 2 * len(samples) + 2 * _MP3_DELAY_SAMPLES, dtype="float32")[0]
 
 
 def slow_gain(length: int, rng: Rng) -> Samples:

@@ -1,16 +1,12 @@
 """A simulated radio channel, varied at random and blind to the language."""
 
-import io
 from collections.abc import Sequence
 
 import numpy as np
-import soundfile
 
 from edgelid.audio import Samples
 from edgelid.training import effects
 from edgelid.training.effects import Rng
-
-_TELEPHONE_CODECS = ["ULAW", "ALAW", "GSM610", "IMA_ADPCM"]
 
 
 class RadioChannel:
@@ -29,7 +25,7 @@ class RadioChannel:
         """Degrade `samples`, keeping their length and timing."""
         if rng.random() < 0.15:
             samples = self._reverberate(samples, rng)
-        if self.noises and rng.random() < 0.3:  # the cockpit, heard before the transmitter
+        if self.noises and rng.random() < 0.2:  # the cockpit, heard before the transmitter
             samples = effects.add_noise(
                 samples, self.noises[rng.integers(len(self.noises))], rng.uniform(8, 28), rng
             )
@@ -38,8 +34,9 @@ class RadioChannel:
         else:
             samples = self._imitate_any_radio(samples, rng)
         samples = samples * (rng.uniform(0.2, 0.95) / (np.abs(samples).max() + 1e-9))
-        if rng.random() < 0.35:
-            samples = self._through_codec(samples, rng)
+        if rng.random() < 0.55:
+            codec = effects.through_mp3 if rng.random() < 0.82 else effects.through_telephone_codec
+            samples = codec(samples, self.rate_hz, rng)
         return samples.astype(np.float32)
 
     def imitate_recording(self, samples: Samples, rng: Rng) -> Samples:
@@ -50,7 +47,7 @@ class RadioChannel:
             effects.overdrive(effects.compress(samples, rng), rng),
             np.minimum(gains, 30 * np.median(gains)),
         )
-        return effects.add_noise(samples, background, rng.uniform(10, 30), rng)
+        return effects.add_noise(samples, background, rng.uniform(12, 36), rng)
 
     def _imitate_any_radio(self, samples: Samples, rng: Rng) -> Samples:
         hz = np.linspace(1, self.rate_hz / 2, 257)
@@ -74,10 +71,10 @@ class RadioChannel:
             samples = samples * effects.slow_gain(len(samples), rng)
         if rng.random() < 0.3:  # some receivers leave the hiss unfiltered
             return effects.add_noise(
-                effects.shape_spectrum(samples, band), hiss, rng.uniform(8, 30), rng
+                effects.shape_spectrum(samples, band), hiss, rng.uniform(8, 36), rng
             )
         return effects.shape_spectrum(
-            effects.add_noise(samples, hiss, rng.uniform(7, 32), rng), band
+            effects.add_noise(samples, hiss, rng.uniform(8, 40), rng), band
         )
 
     def _reverberate(self, samples: Samples, rng: Rng) -> Samples:
@@ -88,15 +85,3 @@ class RadioChannel:
         size = effects.fft_size(len(samples) + len(taps))
         spectrum = np.fft.rfft(samples, size) * np.fft.rfft(echo.astype(np.float32), size)
         return np.fft.irfft(spectrum)[: len(samples)].astype(np.float32, copy=False)
-
-    def _through_codec(self, samples: Samples, rng: Rng) -> Samples:
-        coded = io.BytesIO()
-        if rng.random() < 0.65:  # as recorders and web streams keep radio: 9 to 15 kbit/s
-            quality = {"compression_level": rng.uniform(0.9, 0.99), "bitrate_mode": "AVERAGE"}
-            soundfile.write(coded, samples, self.rate_hz, format="MP3", **quality)
-        else:
-            soundfile.write(
-                coded, samples, self.rate_hz, rng.choice(_TELEPHONE_CODECS), format="WAV"
-            )
-        coded.seek(0)
-        return np.resize(soundfile.read(coded, len(samples), dtype="float32")[0], len(samples))

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, field
 from msgspec.structs import replace
 
+from edgelid.languages import language_code
 from edgelid.model_spec import ModelSpec, StageSpec
 from edgelid.settings import Settings
 
@@ -21,6 +22,9 @@ class DataSpec(Settings):
     """Further factors, by the name of a clip's folder. Zero leaves the folder out."""
     languages: tuple[str, ...] = ()
     """Take only these. By default all are taken, and those that the model lacks are `other`."""
+
+    def __post_init__(self) -> None:
+        self.languages = tuple(map(language_code, self.languages))
 
 
 class SplitSpec(Settings):
@@ -64,6 +68,8 @@ class Recipe(ModelSpec, kw_only=True):
     """The bundle's folder; by default the recipe's own name without `.toml`."""
 
     def __post_init__(self) -> None:
+        self.languages = tuple(map(language_code, self.languages))
+        self.priors = {language_code(name): weight for name, weight in self.priors.items()}
         super().__post_init__()
         known = {*self.split.parts, *(entry.clips for entry in self.data)}
         for stage in self.stages:

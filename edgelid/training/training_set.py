@@ -19,7 +19,7 @@ from edgelid.training.effects import change_speed
 from edgelid.training.radio import RadioChannel
 from edgelid.training.recipe import FitSpec
 
-SPEED_RANGE = (0.86, 1.2)
+SPEED_RANGE = (0.82, 1.16)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,9 @@ import soundfile
 
 from edgelid import EdgelidError, Engine
 from edgelid.host import PluginHost
+from edgelid.settings import read_settings
 from edgelid.training.driver import train
+from edgelid.training.recipe import Recipe
 from tests import needs
 
 SENTENCES = {
@@ -117,3 +119,14 @@ def test_a_missing_clip_is_named(recipe, run_edgelid):
     result = run_edgelid("train", recipe, "--cache", recipe.parent / "cache")
     assert "en-4-1.wav" in result.stderr
     assert result.returncode == 1
+
+
+def test_language_codes_are_read_as_people_type_them(recipe):
+    recipe.write_text(recipe.read_text().replace('"es", "en"', '"ES", "en-GB"'))
+    assert read_settings(recipe, Recipe).languages == ("es", "en")
+
+
+def test_a_plugin_that_fails_to_fit_is_named(recipe, monkeypatch):
+    monkeypatch.setattr("edgelid_plugins.frontends.log_mel.LogMel.fit", lambda *_: 1 / 0)
+    with pytest.raises(EdgelidError, match="frontend 'log-mel' of edgelid failed: ZeroDivision"):
+        train(recipe, recipe.parent / "cache", PluginHost())

@@ -1,7 +1,9 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from edgelid.training import effects
 from edgelid.training.radio import RadioChannel
 
 RATE_HZ = 8000
@@ -38,3 +40,12 @@ def test_a_real_recording_lends_its_spectrum():
         return band_power(samples, 200, 600) / band_power(samples, 2600, 3000)
 
     assert 0.7 < tilt(heard) / tilt(muffled) < 1.4
+
+
+@pytest.mark.parametrize("rate_hz", [8000, 16_000, 48_000])
+@pytest.mark.parametrize("codec", [effects.through_mp3, effects.through_telephone_codec])
+def test_a_codec_keeps_the_timing(codec, rate_hz, speech):
+    samples = speech["es"].resampled(rate_hz).samples[: 2 * rate_hz]
+    heard = codec(samples, rate_hz, np.random.default_rng(0))
+    correlation = np.fft.irfft(np.fft.rfft(heard) * np.fft.rfft(samples).conj())
+    assert correlation.argmax() == 0
