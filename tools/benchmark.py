@@ -15,11 +15,11 @@ import click
 from edgelid import Decision, Engine, Status
 from edgelid.audio import Samples
 from edgelid.audio_file import read_audio
-from edgelid.bundle import DEFAULT_MODEL
 from edgelid.evaluation import figures
 from edgelid.evaluation.trial import Trial
 from edgelid.manifest import Clip, read_clips
 from edgelid.progress import with_progress
+from edgelid.shipped import DEFAULT_MODEL
 from tools.whisper_baseline import WHISPER_RATE_HZ, load_whisper
 
 SETS = ("dev-radio", "dev-accent", "dev-atc")

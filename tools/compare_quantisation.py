@@ -11,9 +11,10 @@ import click
 
 from edgelid import Engine
 from edgelid.audio_file import read_audio
-from edgelid.bundle import DEFAULT_MODEL, open_bundle, write_bundle
+from edgelid.bundle import open_bundle, write_bundle
 from edgelid.decision import OTHER
 from edgelid.manifest import read_clips
+from edgelid.shipped import DEFAULT_MODEL
 
 
 @click.command(help=__doc__)

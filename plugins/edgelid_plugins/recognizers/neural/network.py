@@ -9,7 +9,9 @@ from torch.nn import functional
 from edgelid_plugins.recognizers.neural.recognizer import STRIDE
 
 HEAD_WIDTH = 64
-STEM_TAPS = 3
+STEM_TAPS = 4
+_STEM_STRIDE = 2
+_POSITIONS = 256  # enough for the longest window that the engine judges
 
 
 class Prediction(NamedTuple):
@@ -35,17 +37,21 @@ class Layer(nn.Module):
         query, key, value = by_head.split(heads, dim=1)
         attended = (query * HEAD_WIDTH**-0.5 @ key.transpose(2, 3)).softmax(-1) @ value
         x = x + self.attention_out(attended.transpose(1, 2).flatten(2))
-        return x + self.contract(functional.gelu(self.expand(self.feed_forward_norm(x))))
+        # Whisper's GELU would be a twentieth of the network's time.
+        return x + self.contract(self.expand(self.feed_forward_norm(x)).relu())
 
 
 class Network(nn.Module):
+    positions: Tensor
+
     def __init__(
         self, bands: int, width: int, feed_forward_width: int, depth: int, phones: int, classes: int
     ) -> None:
         super().__init__()
         # Both convolutions are written as matrix products, which have fast int8 kernels.
         self.stem = nn.Linear(STEM_TAPS * bands, width)
-        self.downsample = nn.Linear(STRIDE * width, width)
+        self.downsample = nn.Linear(STRIDE // _STEM_STRIDE * width, width)
+        self.register_buffer("positions", _sinusoids(width).half(), persistent=False)
         self.layers = nn.ModuleList(Layer(width, feed_forward_width) for _ in range(depth))
         self.norm = nn.LayerNorm(width)
         self.phone_head = nn.Linear(width, phones + 1)
@@ -54,10 +60,11 @@ class Network(nn.Module):
     def forward(self, features: Tensor) -> Prediction:
         """`features` is (batch, frames, bands), with frames a multiple of `STRIDE`."""
         padded = torch.cat([features[:, :1], features, features[:, -1:]], dim=1)
-        taps = torch.cat([padded[:, :-2], features, padded[:, 2:]], dim=2)
+        in_pairs = (features.shape[0], -1, self.stem.in_features // _STEM_STRIDE)
+        taps = torch.cat([padded[:, :-2].reshape(in_pairs), padded[:, 2:].reshape(in_pairs)], dim=2)
         x = functional.gelu(self.stem(taps))
         x = functional.gelu(self.downsample(x.reshape(x.shape[0], -1, self.downsample.in_features)))
-        x = x + self._positions(x.shape[1])
+        x = x + self.positions[torch.arange(x.shape[1], device=x.device) % _POSITIONS].float()
         for layer in self.layers:
             x = layer(x)
         hidden = self.norm(x)
@@ -67,8 +74,8 @@ class Network(nn.Module):
         languages = (votes * self.language_head(hidden)).sum(1) / votes.sum(1)
         return Prediction(phones, languages, hidden)
 
-    def _positions(self, frames: int) -> Tensor:
-        """Whisper's sinusoids, for every other one of its positions."""
-        radians_per_position = torch.logspace(0, -4, self.stem.out_features // 2).numpy()
-        angles = torch.arange(frames)[:, None] * torch.tensor(2 * radians_per_position)
-        return torch.cat([angles.sin(), angles.cos()], dim=1)
+
+def _sinusoids(width: int) -> Tensor:
+    """Whisper's, for every other one of its positions."""
+    angles = 2 * torch.arange(_POSITIONS)[:, None] * torch.logspace(0, -4, width // 2)
+    return torch.cat([angles.sin(), angles.cos()], dim=1)

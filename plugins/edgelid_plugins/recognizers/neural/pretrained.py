@@ -33,9 +33,11 @@ def network_from_whisper(
     )
     heard, unheard = whisper.conv1.weight[:, :bands], whisper.conv1.weight[:, bands:]
     stem_bias = _INPUT_OFFSET * heard.sum((1, 2)) + _EMPTY_BAND * unheard.sum((1, 2))
-    _assign(network.stem, _INPUT_SCALE * heard.mT.flatten(1), whisper.conv1.bias + stem_bias)
+    # One frame of the stem is the mean of two of Whisper's.
+    taps = (functional.pad(heard, (0, 1)) + functional.pad(heard, (1, 0))) / 2
+    _assign(network.stem, _INPUT_SCALE * taps.mT.flatten(1), whisper.conv1.bias + stem_bias)
     left, centre, right = whisper.conv2.weight.unbind(2)
-    widened = torch.cat([left, centre / 2, centre / 2, right], dim=1)
+    widened = torch.cat([left + centre / 2, centre / 2 + right], dim=1)
     _assign(network.downsample, widened, whisper.conv2.bias)
     network.norm.load_state_dict(whisper.layer_norm.state_dict())
     for layer, source in zip(network.layers, whisper.layers, strict=True):
@@ -65,14 +67,15 @@ def _copy_layer(layer: Layer, source: Any) -> None:
 
 
 def _narrow(layer: Layer, width: int, network: Network, sample: Sequence[Tensor]) -> None:
-    """Keep the units that move the output most, and refit them to stand in for the rest."""
+    """Keep the units that move the output most, and refit them to stand in for Whisper's."""
     seen: list[Tensor] = []
-    with layer.contract.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0][0])):
+    with layer.expand.register_forward_hook(lambda _, __, output: seen.append(output[0])):
         for features in sample:
             network(features[None])
-    units = torch.cat(seen)
+    inputs = torch.cat(seen)
+    units = functional.gelu(inputs)
     kept = (units.std(0) * layer.contract.weight.norm(dim=0)).argsort(descending=True)[:width]
-    design = functional.pad(units[:, kept], (0, 1), value=1.0).double()
+    design = functional.pad(inputs[:, kept].relu(), (0, 1), value=1.0).double()
     ridge = 1e-4 * len(design) * torch.eye(design.shape[1])
     fit = torch.linalg.solve(design.T @ design + ridge, design.T @ layer.contract(units).double())
     _assign(layer.expand, layer.expand.weight[kept], layer.expand.bias[kept])

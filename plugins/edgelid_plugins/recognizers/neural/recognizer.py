@@ -25,19 +25,20 @@ class NeuralRecognizer(api.Recognizer):
         feed_forward_width: Annotated[int, Meta(gt=0)] = 768
         steps: Annotated[int, Meta(gt=0)] = 10_000
         blend_step: Annotated[int, Meta(ge=0)] = 0
-        batch_s: Annotated[float, Meta(gt=0)] = 80.0
-        learning_rate: Annotated[float, Meta(gt=0)] = 2e-4
-        teacher_weight: Annotated[float, Meta(ge=0)] = 4.0
-        language_weight: Annotated[float, Meta(ge=0)] = 0.3
+        batch_s: Annotated[float, Meta(gt=0)] = 128.0
+        learning_rate: Annotated[float, Meta(gt=0)] = 5e-4
+        teacher_weight: Annotated[float, Meta(ge=0)] = 24.0
+        language_weight: Annotated[float, Meta(ge=0)] = 0.7
 
     settings: Settings
 
     def fit(self, data: api.TrainingSet, folder: Path) -> None:
-        from edgelid_plugins.recognizers.neural.export import export_onnx
-        from edgelid_plugins.recognizers.neural.training import train_network
+        from edgelid_plugins.recognizers.neural.export import export_float, export_int8
+        from edgelid_plugins.recognizers.neural.training import sample_features, train_network
 
         network, phones = train_network(self.settings, data, self.languages)
-        export_onnx(network, data.checkpoints / "float.onnx", folder / "encoder.onnx")
+        export_float(network, data.checkpoints / "float.onnx")
+        export_int8(network, sample_features(data), folder / "encoder.onnx")
         api.save_arrays(folder / "phones.npz", phones=phones)
 
     def load(self, folder: Path) -> None:
@@ -62,4 +63,5 @@ class NeuralRecognizer(api.Recognizer):
             self._topology,
             speech_s=int(phones) / _PHONES_PER_S,
             extras={"language_logits": language_logits},
+            starts_s=features.frame_s * STRIDE * firsts,
         )

@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,8 @@ from edgelid import api
 from edgelid_plugins.recognizers.neural.pretrained import load_whisper_encoder
 
 FRAME_S = 0.04
-TARGET_WIDTH = 256
+_EARLIER_DEPTH = 2 / 3  # that layer knows more of the sounds, and the last more of the words
+_AXES_PER_LAYER = 256
 _RATE_HZ = 16_000
 _PIECE_FRAMES = 1600  # of 10 ms; attention over longer pieces costs more and adds little
 _PCA_CLIPS = 400
@@ -26,30 +28,27 @@ class Teacher:
         self._cache = cache / "teacher"
         self._cache.mkdir(parents=True, exist_ok=True)
 
+    def targets(self, clips: Sequence[api.TrainingClip]) -> tuple[Tensor, dict[Path, range]]:
+        """A table of every clip's frames on their principal axes, and each clip's rows in it."""
+        sample = torch.cat([self.hear(c.path) for c in clips[:: len(clips) // _PCA_CLIPS + 1]], 1)
+        means = sample.mean(1, keepdim=True)
+        projections = torch.stack([_projection(layer) for layer in sample - means])
+        table, rows, start = [], {}, 0
+        for clip in api.with_progress(clips, "teacher", len(clips)):
+            layers = (self.hear(clip.path) - means) @ projections
+            table.append(torch.cat(layers.unbind(), dim=1).bfloat16())
+            rows[clip.path] = range(start, start := start + len(table[-1]))
+        return torch.cat(table), rows
+
     def hear(self, path: Path) -> Tensor:
-        """The encoder's last layer, shaped (frames, width), computed once for each recording."""
-        key = hashlib.sha256(self._name.encode() + path.read_bytes()).hexdigest()[:20]
-        cached = self._cache / f"{key}.npy"
+        """Two layers, shaped (2, frames, width), and computed once for each recording."""
+        made_from = f"{self._name} {_EARLIER_DEPTH}".encode() + path.read_bytes()
+        cached = self._cache / f"{hashlib.sha256(made_from).hexdigest()[:20]}.npy"
         if not cached.exists():
             unfinished = cached.with_suffix(".part.npy")
             np.save(unfinished, self._encode(api.read_audio(path)).half().numpy())
             unfinished.rename(cached)
         return torch.from_numpy(np.load(cached)).float()
-
-    def targets(self, clips: list[api.TrainingClip]) -> dict[Path, Tensor]:
-        """Each clip's frames on their principal axes, half whitened, with unit mean square."""
-        sample = torch.cat(
-            [self.hear(clip.path) for clip in clips[:: len(clips) // _PCA_CLIPS + 1]]
-        )
-        mean = sample.mean(0)
-        variances, axes = torch.linalg.eigh(torch.cov(sample.T))
-        projection = axes[:, -TARGET_WIDTH:] * variances[-TARGET_WIDTH:].clamp(1e-6) ** -0.25
-        projection /= ((sample - mean) @ projection).std()
-        projection = functional.pad(projection, (0, TARGET_WIDTH - projection.shape[1]))
-        return {
-            clip.path: ((self.hear(clip.path) - mean) @ projection).bfloat16()
-            for clip in api.with_progress(clips, "teacher", len(clips))
-        }
 
     @functools.cached_property
     def _whisper(self) -> tuple[Any, Any]:
@@ -71,8 +70,16 @@ class Teacher:
         for piece in features.tensor_split(-(-features.shape[1] // _PIECE_FRAMES), dim=1):
             x = functional.gelu(encoder.conv2(functional.gelu(encoder.conv1(piece[None])))).mT
             x = x + encoder.embed_positions.weight[: x.shape[1]]
-            for layer in encoder.layers:
-                x = layer(x, None)
-            pieces.append(encoder.layer_norm(x)[0].float())
-        frames = functional.avg_pool1d(torch.cat(pieces).T, 2).T
-        return frames[: max(round(audio.duration_s / FRAME_S), 1)]
+            outputs = [x := layer(x, None) for layer in encoder.layers]
+            earlier = outputs[round(_EARLIER_DEPTH * len(outputs)) - 1]
+            normalised = [functional.layer_norm(earlier, x.shape[2:]), encoder.layer_norm(x)]
+            pieces.append(torch.cat(normalised).float())
+        pooled = functional.avg_pool1d(torch.cat(pieces, dim=1).mT, 2).mT
+        return pooled[:, : max(round(audio.duration_s / FRAME_S), 1)]
+
+
+def _projection(frames: Tensor) -> Tensor:
+    """Onto the principal axes of centred `frames`, half whitened, with unit mean square."""
+    variances, axes = torch.linalg.eigh(torch.cov(frames.T))
+    projection = axes[:, -_AXES_PER_LAYER:] * variances[-_AXES_PER_LAYER:].clamp(1e-6) ** -0.25
+    return projection / (frames @ projection).std()
