@@ -33,6 +33,7 @@ TRAINED_ON_TOY_SPEECH = {
     "speech-detector": ("features", {"gaussians": 2}),
     "average": ("scores",),
     "gaussian": ("scores",),
+    "logistic": ("scores",),
     "site": (["prior", "tokens", "scores"], {}, BEFORE_SITE),
 }
 

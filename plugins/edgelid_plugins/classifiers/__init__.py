@@ -1,6 +1,7 @@
 from edgelid.api import Factories, hookimpl
 from edgelid_plugins.classifiers.average import AverageClassifier
 from edgelid_plugins.classifiers.gaussian import GaussianClassifier
+from edgelid_plugins.classifiers.logistic import LogisticClassifier
 from edgelid_plugins.classifiers.site.classifier import SiteCorrection
 
 
@@ -9,5 +10,6 @@ def edgelid_classifiers() -> Factories:
     return {
         "average": AverageClassifier,
         "gaussian": GaussianClassifier,
+        "logistic": LogisticClassifier,
         "site": SiteCorrection,
     }

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from edgelid import api
+from edgelid_plugins.classifiers.regression import Regression
 from edgelid_plugins.classifiers.site.observations import Observations
-from edgelid_plugins.classifiers.site.regression import Regression
 from edgelid_plugins.classifiers.site.wiring import site_stages
 
 # How far each kind of weight is expected to move from the original model.

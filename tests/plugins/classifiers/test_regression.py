@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from edgelid_plugins.classifiers.site.regression import Regression
+from edgelid_plugins.classifiers.regression import Regression
 
 
 def two_classes(features):
