@@ -13,7 +13,6 @@ import msgspec
 from edgelid.errors import EdgelidError
 from edgelid.model_spec import ModelSpec
 from edgelid.settings import parse_settings
-from edgelid.shipped import DEFAULT_MODEL as DEFAULT_MODEL
 from edgelid.shipped import INDEX_NAME, shipped_models
 
 FORMAT_VERSION = 1

@@ -1,23 +1,23 @@
 """The library's front door."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from numpy.typing import ArrayLike
 
 from edgelid.audio import Audio, to_mono
-from edgelid.bundle import DEFAULT_MODEL
 from edgelid.decision import Decision
 from edgelid.host import PluginHost
 from edgelid.model import Model
 from edgelid.policy import Policy
-from edgelid.speech_finder import SpeechFinder
-from edgelid.stages import Speech
+from edgelid.shipped import DEFAULT_MODEL
+from edgelid.speech_finder import speech_in
 from edgelid.stream import Stream
 from edgelid.tally import Tally
 
 _BLOCK_SAMPLES = 1 << 19  # bounds the working memory for a long array
+_FAINT_PEAK = 1e-3
 
 
 class Engine:
@@ -57,6 +57,9 @@ class Engine:
     def identify(self, samples: ArrayLike, rate_hz: int) -> Decision:
         """One decision on all the speech in `samples`."""
         mono = to_mono(samples)
+        # 16-bit audio in an int32 array is this faint, and would pass for digital silence.
+        if 0 < (peak := max(mono.max(initial=0), -mono.min(initial=0))) < _FAINT_PEAK:
+            mono = mono / peak
         starts = range(0, max(len(mono), 1), _BLOCK_SAMPLES)
         return self.identify_blocks(Audio(mono[i : i + _BLOCK_SAMPLES], rate_hz) for i in starts)
 
@@ -71,7 +74,7 @@ class Engine:
         """A recording's speech, ready to be judged, with the times of its start and end."""
         tally = Tally(self.model, self._explain)
         start_sample, end_sample = None, 0
-        for piece in self._speech_in(blocks):
+        for piece in speech_in(self.model, blocks):
             tally.add(piece.samples)
             start_sample = piece.start_sample if start_sample is None else start_sample
             end_sample = piece.start_sample + len(piece.samples)
@@ -81,11 +84,3 @@ class Engine:
     def stream(self, rate_hz: int, *, provisional: bool = True) -> Stream:
         """Follow one live channel."""
         return Stream(self.model, self._policy, rate_hz, provisional, self._explain)
-
-    def _speech_in(self, blocks: Iterable[Audio]) -> Iterator[Speech]:
-        finder = None
-        for block in blocks:
-            finder = finder or SpeechFinder(self.model, block.rate_hz)
-            yield from finder.feed(block.samples)
-        if finder:
-            yield from finder.flush()

@@ -1,9 +1,11 @@
 """Brings a channel's audio to the model's rate and cuts it into transmissions."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 import soxr
 
-from edgelid.audio import Samples, check_rate
+from edgelid.audio import Audio, Samples, check_rate
 from edgelid.model import Model
 from edgelid.stages import Segmenter, Speech
 
@@ -65,3 +67,13 @@ class SpeechFinder:
     def _on_own_clock(self, pieces: list[Speech]) -> list[Speech]:
         origin = self._segmenter_origin
         return [Speech(p.samples, origin + p.start_sample, p.is_last) for p in pieces]
+
+
+def speech_in(model: Model, blocks: Iterable[Audio]) -> Iterator[Speech]:
+    """The speech of a recording that comes in consecutive blocks."""
+    finder = None
+    for block in blocks:
+        finder = finder or SpeechFinder(model, block.rate_hz)
+        yield from finder.feed(block.samples)
+    if finder:
+        yield from finder.flush()

@@ -14,7 +14,7 @@ from edgelid.errors import EdgelidError
 from edgelid.languages import NO_SPEECH
 from edgelid.manifest import Clip, read_clips
 from edgelid.model import Model
-from edgelid.speech_finder import SpeechFinder
+from edgelid.speech_finder import speech_in
 from edgelid.tally import MAX_WINDOW_S, MIN_WINDOW_S
 
 MIN_CLIPS = 5
@@ -64,14 +64,11 @@ def check_enough(clips: Sequence[Clip], which: str = "clips") -> None:
 def first_window(model: Model, path: Path) -> Audio | None:
     """As much of the clip's speech as the model hears at once. None if it has none."""
     rate_hz = model.spec.rate_hz
-    finder, pieces = None, []
-    for block in read_blocks(path):
-        finder = finder or SpeechFinder(model, block.rate_hz)
-        pieces += [speech.samples for speech in finder.feed(block.samples)]
+    pieces = []
+    for speech in speech_in(model, read_blocks(path)):
+        pieces.append(speech.samples)
         if sum(map(len, pieces)) >= MAX_WINDOW_S * rate_hz:
             break
-    assert finder is not None
-    pieces += [speech.samples for speech in finder.flush()]
     if sum(map(len, pieces)) < MIN_WINDOW_S * rate_hz:
         return None
     return Audio(np.concatenate(pieces)[: MAX_WINDOW_S * rate_hz], rate_hz)

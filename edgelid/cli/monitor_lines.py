@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+from edgelid.decision import percent
+
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _MS_PER_DAY = 86_400_000
 _COUNTERS = ("faults", "dropped", "shed")
@@ -46,5 +48,5 @@ def _outcome(outcome: Mapping[str, Any]) -> str:
         words.append(f"{time_of_day:%H:%M:%S}Z")
     words.append(outcome.get("language") or outcome.get("status", ""))
     if outcome.get("confidence"):
-        words.append(f"{outcome['confidence']:.0%}")
+        words.append(percent(outcome["confidence"]))
     return " ".join(words)

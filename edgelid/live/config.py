@@ -6,10 +6,10 @@ from typing import Annotated, Any
 from msgspec import Meta
 from msgspec.structs import fields
 
-from edgelid.bundle import DEFAULT_MODEL
 from edgelid.errors import EdgelidError, suggest
 from edgelid.host import PluginHost
 from edgelid.settings import Settings
+from edgelid.shipped import DEFAULT_MODEL
 
 Seconds = Annotated[float, Meta(ge=0)]
 

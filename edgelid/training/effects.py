@@ -1,7 +1,7 @@
 """The things that a radio does to a signal, one at a time."""
 
 import io
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import soundfile
@@ -9,7 +9,7 @@ import soxr
 
 from edgelid.audio import Samples
 
-Rng = np.random.Generator
+Rng: TypeAlias = "np.random.Generator"  # quoted, since loading it would cost every run 3 MB
 
 _BLOCK_SAMPLES = 512
 _TELEPHONE_CODECS = ["ULAW", "ALAW", "GSM610", "IMA_ADPCM"]

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from edgelid.audio import Samples
+from edgelid.training.effects import Rng
 
 
-def non_speech(
-    duration_s: float, rate_hz: int, noises: Sequence[Samples], rng: np.random.Generator
-) -> Samples:
+def non_speech(duration_s: float, rate_hz: int, noises: Sequence[Samples], rng: Rng) -> Samples:
     """One of: a recorded noise, static, Morse, SELCAL, a siren, or a tune."""
     time_s = np.arange(int(duration_s * rate_hz)) / rate_hz
 

@@ -15,7 +15,7 @@ from edgelid.audio_file import read_audio
 from edgelid.model import Model
 from edgelid.progress import with_progress
 from edgelid.training.corpus import TrainingClip
-from edgelid.training.effects import change_speed
+from edgelid.training.effects import Rng, change_speed
 from edgelid.training.radio import RadioChannel
 from edgelid.training.recipe import FitSpec
 
@@ -61,7 +61,7 @@ class TrainingSet:
             crop_s = self.spec.crop_s and float(np.exp(rng.uniform(*np.log(self.spec.crop_s))))
             yield self.example(clip, rng, crop_s)
 
-    def draw(self, count: int, rng: np.random.Generator) -> list[TrainingClip]:
+    def draw(self, count: int, rng: Rng) -> list[TrainingClip]:
         """Clips at random, by their weights, and equally often for each language."""
         totals: dict[str, float] = defaultdict(float)
         for clip in self.clips:
@@ -69,9 +69,7 @@ class TrainingSet:
         chances = [clip.weight / totals[clip.language] / len(totals) for clip in self.clips]
         return [self.clips[index] for index in rng.choice(len(self.clips), count, p=chances)]
 
-    def example(
-        self, clip: TrainingClip, rng: np.random.Generator, crop_s: float | None = None
-    ) -> Example:
+    def example(self, clip: TrainingClip, rng: Rng, crop_s: float | None = None) -> Example:
         """A fresh degraded copy of `clip`, or of a random `crop_s` seconds of it."""
         rate_hz = self.model.spec.rate_hz
         whole = self.samples(clip)

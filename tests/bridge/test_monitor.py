@@ -62,8 +62,8 @@ def test_plain_lines_until_the_port_goes_away(console, monitor):
     assert [process.stdout.readline().rstrip() for _ in sent] == [
         "    0  hello        channels: 2, languages: es en",
         "    1  provisional  tower  #7 00:00:00Z uncertain 62%",
-        "    2  final        tower  #7 00:00:00Z other_language 100%  late",
-        "    3  heartbeat    tower  ok, last #7 00:00:00Z es 97%",
+        "    2  final        tower  #7 00:00:00Z other_language 99%  late",
+        "    3  heartbeat    tower  ok, last #7 00:00:00Z es 96%",
         "    4  heartbeat    ground  deaf, faults: 1, dropped: 3, shed: 40",
         "    5  fault        mic:  [2Jgone",
         "    6  final          en",

@@ -37,6 +37,7 @@ def test_the_rate_does_not_matter(engine, speech, language, rate_hz):
         "very quiet": lambda x: x * 0.003,
         "clipped": lambda x: (x * 20).clip(-1, 1),
         "off-centre": lambda x: x * 0.3 + 0.5,
+        "16 bits in int32": lambda x: (x * 32767).astype(np.int32),
         "int16": lambda x: (x * 32767).astype(np.int16),
         "uint8": lambda x: (x * 127 + 128).astype(np.uint8),
         "floats at int16 scale": lambda x: x.astype(float) * 32767,

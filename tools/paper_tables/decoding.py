@@ -15,7 +15,7 @@ from edgelid import api
 from edgelid.host import PluginHost
 from edgelid.manifest import read_clips
 from edgelid.settings import read_settings
-from edgelid.speech_finder import SpeechFinder
+from edgelid.speech_finder import speech_in
 from edgelid.training.driver import Training
 from edgelid.training.recipe import FitSpec, Recipe, RecipeStage
 
@@ -86,10 +86,9 @@ class _DecodingLog(api.Scorer):
     def _judged(self, manifest: Path, data: api.TrainingSet) -> list[Decoded]:
         clips, decoded = read_clips(manifest), []
         for clip in api.with_progress(clips, manifest.stem, len(clips)):
-            whole = api.read_audio(clip.path).resampled(self.rate_hz).samples
-            finder = SpeechFinder(data.model, self.rate_hz)
-            speech = [piece.samples for piece in (*finder.feed(whole), *finder.flush())]
-            inputs = data.inputs_for(np.concatenate(speech or [whole]))
+            whole = api.read_audio(clip.path).resampled(self.rate_hz)
+            speech = [piece.samples for piece in speech_in(data.model, [whole])]
+            inputs = data.inputs_for(np.concatenate(speech or [whole.samples]))
             decoded.append(Decoded(inputs, clip.language, manifest.stem))
         return decoded
 

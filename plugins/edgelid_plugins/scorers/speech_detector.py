@@ -50,13 +50,13 @@ class SpeechDetector(api.Scorer):
         votes = np.convolve(np.sign(speech - sounds), span, "same")
         return api.Scores({}, int(np.count_nonzero(votes > 0)) * features.frame_s)
 
-    def _non_speech(self, data: api.TrainingSet, rng: np.random.Generator) -> api.Floats:
+    def _non_speech(self, data: api.TrainingSet, rng: "np.random.Generator") -> api.Floats:
         sound = api.non_speech(rng.uniform(*_NON_SPEECH_S), self.rate_hz, data.radio.noises, rng)
         if rng.random() < 0.5:
             sound = data.radio.transmit(sound, rng)
         return data.inputs_for(sound)[0].frames
 
-    def _fit_mixture(self, frames: api.Floats, rng: np.random.Generator) -> np.ndarray:
+    def _fit_mixture(self, frames: api.Floats, rng: "np.random.Generator") -> np.ndarray:
         moments = with_moments(rng.permutation(frames)[:_MAX_FRAMES])
         min_variance = _VARIANCE_FLOOR * frames.var(axis=0) + 1e-8
         mixture = Mixture.single(moments, min_variance)

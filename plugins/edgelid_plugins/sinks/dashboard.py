@@ -74,7 +74,7 @@ class Dashboard:
         if row.decision is None or row.decision.final:
             return Text("listening (Ctrl-C stops)", "dim")
         shares = [
-            Text(f"{name} {share:4.0%}", self._colours.get(name, ""))
+            Text(f"{name} {api.percent(share):>3}", self._colours.get(name, ""))
             for name, share in row.decision.probabilities.items()
         ]
         return Text("  ").join(shares or [Text("no speech yet", "dim")])

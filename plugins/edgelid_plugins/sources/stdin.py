@@ -59,9 +59,8 @@ class StdinSource(api.Source):
                 for number, samples in enumerate(frames.T, 1):
                     yield api.Chunk(api.Audio(samples, self._raw.rate_hz), number)
             waited_s, read_at_s = time.monotonic() - read_at_s, time.monotonic()
-            if (
-                len(data) < 2 * waited_s * bytes_per_s
-            ):  # a recording comes faster, and is not slowed
+            # A recording comes faster, and is not slowed.
+            if len(data) < 2 * waited_s * bytes_per_s:
                 yield None
                 time.sleep(min(self.slack_s, _PIPE_BYTES / 2 / bytes_per_s))
         if is_empty:
