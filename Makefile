@@ -15,7 +15,11 @@ lint: .venv/.lint
 	$(BIN)/mypy
 
 benchmark: .venv/.tools
-	$(BIN)/python -m tools.benchmark ../shared/speech --model es-en --model es-en-fast --model es-en-classic
+	$(BIN)/python -m tools.benchmark ../shared/speech --whisper tiny --whisper base \
+		--model es-en --model es-en-fast --model es-en-classic
+	$(BIN)/python -m tools.benchmark_commands
+	taskset -c 0 $(BIN)/python -m tools.benchmark_live
+	$(BIN)/python -m tools.benchmark_by_ear
 
 # Every step resumes where it stopped.
 model: .venv/.tools .cache/voices

@@ -1,9 +1,14 @@
 import shutil
+import tomllib
+from pathlib import Path
 
 import pytest
 
 from edgelid import EdgelidError, Engine, bundle
 from edgelid.api import load_onnx
+from edgelid.host import PluginHost
+from edgelid.model import Model
+from edgelid.settings import parse_settings
 
 
 @pytest.fixture
@@ -86,3 +91,10 @@ def test_an_interrupted_rewrite_leaves_the_old_bundle_whole(copy, tmp_path, monk
     bundle.write_bundle(copy, old.spec, new_folders)
     assert [graph.read_bytes() for graph in copy.glob("encoder-*/*.onnx")] == [b"new"]
     assert (copy / "recipe.toml").exists()
+
+
+@pytest.mark.parametrize("index", sorted(Path(__file__).parents[1].glob("data/released/*.toml")))
+def test_the_plugins_and_settings_of_a_released_model_are_still_accepted(index):
+    table = tomllib.loads(index.read_text("utf-8"))
+    model = Model(parse_settings(table, bundle._Index, index.name), PluginHost())
+    assert list(model.stages) == [stage["name"] for stage in table["stages"]]
