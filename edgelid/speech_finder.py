@@ -1,5 +1,6 @@
 """Brings a channel's audio to the model's rate and cuts it into transmissions."""
 
+import os
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -11,16 +12,18 @@ from edgelid.stages import Segmenter, Speech
 
 _NOTHING: Samples = np.zeros(0, np.float32)
 
+# With its smallest transforms, which Python cannot ask for, libsoxr holds back 55 ms and not 120.
+os.environ.setdefault("SOXR_MIN_DFT_SIZE", "8")
+os.environ.setdefault("SOXR_LARGE_DFT_SIZE", "8")
+
 
 class SpeechFinder:
     """Follows the source's squelch or PTT where there is one, and the segmenter otherwise."""
 
-    def __init__(self, model: Model, rate_hz: int, prompt: bool = False) -> None:
-        """With `prompt`, resampling holds back 30 ms at most, not 160, and costs more CPU."""
+    def __init__(self, model: Model, rate_hz: int) -> None:
         check_rate(rate_hz)
         self._model = model
         self._rate_hz = rate_hz
-        self._prompt = prompt
         self._resampler: soxr.ResampleStream | None = None
         self._segmenter: Segmenter | None = None
         self._segmenter_origin = 0
@@ -48,7 +51,7 @@ class SpeechFinder:
         if self._rate_hz == model_rate_hz or (last and self._resampler is None):
             return samples.copy()  # the caller may reuse its buffer
         resampler = self._resampler or soxr.ResampleStream(
-            self._rate_hz, model_rate_hz, 1, vr=self._prompt
+            self._rate_hz, model_rate_hz, 1, quality="MQ"
         )
         self._resampler = None if last else resampler
         return resampler.resample_chunk(np.ascontiguousarray(samples), last)

@@ -57,7 +57,7 @@ class Stream:
         self._explain = explain
         self._on_audio = on_audio
         self._on_error = on_error
-        self._finder = SpeechFinder(model, rate_hz, prompt=True)
+        self._finder = SpeechFinder(model, rate_hz)
         self._rate_hz = model.spec.rate_hz
         self._open: _Transmission | None = None
 

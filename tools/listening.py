@@ -78,5 +78,7 @@ def delays_in_words(causes_at_s: Iterable[Sequence[float]], at_s: Iterable[Seque
         for cause_s, place in zip(causes, np.searchsorted(events, causes), strict=True)
         if place < len(events)
     ]
+    if not delays_ms:
+        return "none came"
     median, p99, most = np.percentile(delays_ms, [50, 99, 100])
     return f"median {median:.0f} ms, 99th percentile {p99:.0f} ms, longest {most:.0f} ms"

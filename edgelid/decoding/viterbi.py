@@ -36,7 +36,7 @@ class _Gather:
         self.targets = targets[self._firsts]
 
     def best(self, scores: Floats) -> Floats:
-        candidates = scores[self._sources]
+        candidates = scores.take(self._sources, mode="wrap")  # the fastest mode
         candidates += self._weights
         if len(candidates) == len(self.targets):
             return candidates

@@ -12,6 +12,7 @@ from edgelid.live.config import ChannelConfig
 from edgelid.live.endpoints import Chunk
 from edgelid.live.faults import Faults
 from edgelid.policy import Policy
+from edgelid.speech_finder import SpeechFinder
 from edgelid.stream import MAX_TRANSMISSION_S
 from tools.traffic import RATE_HZ, RECEIVERS, Traffic, load_speech, with_exactly_one
 
@@ -111,3 +112,11 @@ def test_a_stuck_carrier_is_cut(engine, word):
     given_out = decisions(engine, [word] * (2 * MAX_TRANSMISSION_S + 4), 8000, carrier=True)
     spans = [(each.start_s, each.end_s) for each in given_out if each.final]
     assert spans == [(0, MAX_TRANSMISSION_S), (MAX_TRANSMISSION_S, MAX_TRANSMISSION_S + 2)]
+
+
+@pytest.mark.parametrize("rate_hz", [16_000, 44_100, 48_000])
+def test_resampling_holds_little_audio_back(engine, rate_hz):
+    finder = SpeechFinder(engine.model, rate_hz)
+    for blocks in range(1, 100):
+        finder.feed(np.zeros(rate_hz // 100, np.float32))
+        assert blocks / 100 - finder.position / engine.model.spec.rate_hz < 0.06
