@@ -26,6 +26,7 @@ class SpeechFinder:
         self._rate_hz = rate_hz
         self._resampler: soxr.ResampleStream | None = None
         self._segmenter: Segmenter | None = None
+        self._blamed = model.host.find("segmenter", model.spec.segmenter.plugin).blamed
         self._segmenter_origin = 0
         self._carrier: bool | None = None
         self.position = 0
@@ -43,7 +44,8 @@ class SpeechFinder:
             pieces.append(Speech(_NOTHING, self.position, is_last=True))
         segmenter, self._segmenter = self._segmenter, None
         if segmenter:
-            pieces += self._on_own_clock(segmenter.close())
+            with self._blamed():
+                pieces += self._on_own_clock(segmenter.close())
         return pieces
 
     def _resample(self, samples: Samples, last: bool) -> Samples:
@@ -65,7 +67,8 @@ class SpeechFinder:
             return []
         if self._segmenter is None:
             self._segmenter, self._segmenter_origin = self._model.new_segmenter(), start_sample
-        return self._on_own_clock(self._segmenter.feed(samples))
+        with self._blamed():
+            return self._on_own_clock(self._segmenter.feed(samples))
 
     def _on_own_clock(self, pieces: list[Speech]) -> list[Speech]:
         origin = self._segmenter_origin

@@ -163,3 +163,11 @@ def test_priors_shift_the_odds_and_even_odds_are_uncertain(engine, speech):
     )
     assert decision.probabilities["en"] == pytest.approx(decision.probabilities["es"])
     assert (decision.status, decision.language) == (Status.UNCERTAIN, None)
+
+
+@pytest.mark.parametrize("method", ["feed", "close"])
+def test_a_segmenter_that_raises_is_named(engine, speech, monkeypatch, method):
+    segmenter = type(engine.model.new_segmenter())
+    monkeypatch.setattr(segmenter, method, lambda *_: 1 / 0)
+    with pytest.raises(EdgelidError, match="segmenter 'energy' of edgelid failed: ZeroDivision"):
+        engine.identify(speech["es"].samples, speech["es"].rate_hz)
