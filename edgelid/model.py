@@ -22,7 +22,7 @@ class Model:
         """Build the stages unfitted. Training fits them; `load` reads them from a bundle."""
         self.spec = spec
         self.host = host
-        self._plugins = {s.name: host.find(s.kind, s.plugin) for s in spec.stages}
+        self.plugins = {s.name: host.find(s.kind, s.plugin) for s in spec.stages}
         self.inputs = {stage.name: stage.inputs for stage in spec.stages}
         self.stages: dict[str, Stage] = {
             stage.name: host.build(
@@ -36,6 +36,7 @@ class Model:
         }
         for stage in spec.stages:
             check_inputs(stage, self.stages)
+        self.segmenter_plugin = host.find("segmenter", spec.segmenter.plugin)
         self.new_segmenter()  # so that a wrong one is reported now, not at the first audio
 
     @classmethod
@@ -66,11 +67,11 @@ class Model:
 
     def classify(self, scores: Sequence[Scores]) -> Probabilities:
         name = self.spec.stages[-1].name
-        with self._plugins[name].blamed():
+        with self.plugins[name].blamed():
             return _checked(self.run(name, scores), self.spec.languages)
 
     def run(self, name: str, inputs: Sequence[Any]) -> Any:
-        with self._plugins[name].blamed():
+        with self.plugins[name].blamed():
             return self.stages[name].run(*inputs)
 
 

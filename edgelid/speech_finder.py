@@ -26,7 +26,6 @@ class SpeechFinder:
         self._rate_hz = rate_hz
         self._resampler: soxr.ResampleStream | None = None
         self._segmenter: Segmenter | None = None
-        self._blamed = model.host.find("segmenter", model.spec.segmenter.plugin).blamed
         self._segmenter_origin = 0
         self._carrier: bool | None = None
         self.position = 0
@@ -44,7 +43,7 @@ class SpeechFinder:
             pieces.append(Speech(_NOTHING, self.position, is_last=True))
         segmenter, self._segmenter = self._segmenter, None
         if segmenter:
-            with self._blamed():
+            with self._model.segmenter_plugin.blamed():
                 pieces += self._on_own_clock(segmenter.close())
         return pieces
 
@@ -67,7 +66,7 @@ class SpeechFinder:
             return []
         if self._segmenter is None:
             self._segmenter, self._segmenter_origin = self._model.new_segmenter(), start_sample
-        with self._blamed():
+        with self._model.segmenter_plugin.blamed():
             return self._on_own_clock(self._segmenter.feed(samples))
 
     def _on_own_clock(self, pieces: list[Speech]) -> list[Speech]:

@@ -27,7 +27,10 @@ from tools.synthesis.splicer import Splicer
 
 RATE_HZ = 16_000
 # Those that espeak-ng reads well, and whose sounds are near enough to Spanish ones.
-FOREIGN_LANGUAGES = re.compile("as|ca|cs|de|eo|et|fa|fi|fr|hi|hu|ia|it|ka|lv|mt|or|pa|pt|ru|sl|ta")
+FOREIGN_LANGUAGES = {
+    "as", "ca", "cs", "de", "eo", "et", "fa", "fi", "fr", "hi", "hu",
+    "ia", "it", "ka", "lv", "mt", "or", "pa", "pt", "ru", "sl", "ta",
+}  # fmt: skip
 # By the language of the voice and that of the sentence.
 _SHARES = {
     ("es", "es"): 30,
@@ -79,7 +82,7 @@ def main(manifests: tuple[Path, ...], out: Path, clips: int) -> None:
     classic = Engine.load("es-en-classic").model
     by_native = defaultdict(list)
     for clip in track([clip for path in manifests for clip in read_clips(path)], "Aligning"):
-        native = api.OTHER if FOREIGN_LANGUAGES.fullmatch(clip.language) else clip.language
+        native = api.OTHER if clip.language in FOREIGN_LANGUAGES else clip.language
         if clip.text and (native, "en") in _SHARES and (aligned := align(clip, classic, RATE_HZ)):
             by_native[native].append(aligned)
     splicers = {native: Splicer(recordings) for native, recordings in by_native.items()}

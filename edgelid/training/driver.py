@@ -68,7 +68,7 @@ class Training:
                 checkpoints=workspace,
                 cache=self._cache,
             )
-            with self.model.host.find(stage.kind, stage.plugin).blamed():
+            with self.model.plugins[stage.name].blamed():
                 self.model.stages[stage.name].fit(data, unfinished)
             unfinished.rename(fitted)
             print(f"{stage.name}: fitted in {time.monotonic() - started_s:.0f} s", file=sys.stderr)

@@ -9,7 +9,7 @@ import numpy as np
 from edgelid import api
 
 _MIN_EXAMPLES = 3
-_TRUSTED_SPEECH_S = 8.0  # errors of longer speech are the speaker's, and do not average out
+TRUSTED_SPEECH_S = 8.0  # errors of longer speech are the speaker's, and do not average out
 _SCALES = np.geomspace(0.01, 1000, 121)
 _EXPONENTS = np.linspace(0, 1, 11)
 
@@ -74,7 +74,7 @@ def _speech_s(scores: Sequence[api.Scores]) -> float:
 def _log_posterior(
     class_scores: np.ndarray, speech_s: np.ndarray | float, scale: float, exponent: float
 ) -> np.ndarray:
-    logits = class_scores * (scale * np.minimum(speech_s, _TRUSTED_SPEECH_S) ** exponent)
+    logits = class_scores * (scale * np.minimum(speech_s, TRUSTED_SPEECH_S) ** exponent)
     return logits - np.logaddexp.reduce(logits, axis=-1, keepdims=True)
 
 

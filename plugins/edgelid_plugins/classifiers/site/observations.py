@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from edgelid import api
+from edgelid_plugins.classifiers.calibration import TRUSTED_SPEECH_S
 from edgelid_plugins.classifiers.score_vector import score_vector
 
 _TYPICAL_SPEECH_S = 4.0
-_TRUSTED_SPEECH_S = 8.0
 # Foreign languages share sounds that the model's own lack, so each passes in part for another.
 _STRANGER_LIKENESS = 0.4
 
@@ -35,7 +35,7 @@ class Observations:
             np.array([by_class(prior, -np.inf) for prior, *_ in examples]),
             np.array([by_class(tokens, 0.0) for _, tokens, *_ in examples]),
             np.array([score_vector(scores, "differential") for _, _, *scores in examples]),
-            np.sqrt(np.minimum(speech_s, _TRUSTED_SPEECH_S) / _TYPICAL_SPEECH_S),
+            np.sqrt(np.minimum(speech_s, TRUSTED_SPEECH_S) / _TYPICAL_SPEECH_S),
         )
 
     def beside_strangers(self, rows: np.ndarray, labels: np.ndarray) -> "Observations":

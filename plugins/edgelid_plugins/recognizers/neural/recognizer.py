@@ -36,9 +36,10 @@ class NeuralRecognizer(api.Recognizer):
         from edgelid_plugins.recognizers.neural.export import export_float, export_int8
         from edgelid_plugins.recognizers.neural.training import sample_features, train_network
 
-        network, phones = train_network(self.settings, data, self.languages)
+        sample = sample_features(data)
+        network, phones = train_network(self.settings, data, self.languages, sample)
         export_float(network, data.checkpoints / "float.onnx")
-        export_int8(network, sample_features(data), folder / "encoder.onnx")
+        export_int8(network, sample, folder / "encoder.onnx")
         api.save_arrays(folder / "phones.npz", phones=phones)
 
     def load(self, folder: Path) -> None:

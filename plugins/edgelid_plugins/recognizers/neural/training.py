@@ -27,7 +27,10 @@ _SAMPLE_CLIPS = 150
 
 
 def train_network(
-    settings: NeuralRecognizer.Settings, data: api.TrainingSet, languages: Sequence[str]
+    settings: NeuralRecognizer.Settings,
+    data: api.TrainingSet,
+    languages: Sequence[str],
+    sample: Sequence[Tensor],
 ) -> tuple[Network, list[str]]:
     torch.manual_seed(data.seed)
     teacher = Teacher(settings.teacher, data.cache)
@@ -40,7 +43,7 @@ def train_network(
         settings.feed_forward_width,
         len(maker.phones),
         len(maker.classes),
-        sample_features(data),
+        sample,
     )
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     objective = Objective(network, table).to(device)
