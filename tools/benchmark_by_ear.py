@@ -19,13 +19,14 @@ import soundfile
 
 from edgelid.audio import Samples
 from tools.listening import WARM_UP_S, Run, delays_in_words, listening
-from tools.process_usage import family_of, memory_mb, resident_together_mb
+from tools.process_usage import family_of, memory_mb, named_threads_cpu_s, resident_together_mb
 from tools.rtp_radio import Radio, alaw_payloads, free_ports
 from tools.sound_card import SoundCard
 from tools.traffic import RATE_HZ, Traffic, Transmission, load_speech
 
 # While PortAudio lists the devices it loads every ALSA plugin, and one of Debian's holds FFmpeg.
 _ONLY_PULSE = "pcm.default { type pulse }"
+_PULSE_THREAD = "threaded-ml"
 
 
 def report_delays(run: Run, channel: str, sent: Sequence[Transmission], began_s: float) -> None:
@@ -88,11 +89,14 @@ def measure_idle_card(card: SoundCard, path: Path, for_s: float) -> None:
         player = threading.Thread(target=card.play, args=[path])
         player.start()
         time.sleep(WARM_UP_S)
-        warm_s = run.cpu_s()
+        _, recorder = family_of(run.process.pid)
+        warm_s, pulse_warm_s = run.cpu_s(), named_threads_cpu_s(recorder, _PULSE_THREAD)
         time.sleep(for_s)
         load = (run.cpu_s() - warm_s) / for_s
+        pulse_load = (named_threads_cpu_s(recorder, _PULSE_THREAD) - pulse_warm_s) / for_s
         player.join()
     print(f"Hiss on a sound card: {load:.2%} of a core, with the recorder")
+    print(f"    of which PulseAudio's client thread: {pulse_load:.2%}")
 
 
 @click.command(help=__doc__)

@@ -37,3 +37,9 @@ def family_of(process: int) -> list[int]:
 def cpu_s(process: int) -> float:
     """Over all its threads, by the process's own clock."""
     return time.clock_gettime((~process << 3) | 2)  # as clock_getcpuclockid(3) makes it
+
+
+def named_threads_cpu_s(process: int, name: str) -> float:
+    threads = Path(f"/proc/{process}/task").iterdir()
+    named = [thread for thread in threads if (thread / "comm").read_text().strip() == name]
+    return sum(int((thread / "schedstat").read_text().split()[0]) for thread in named) / 1e9

@@ -5,10 +5,9 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from edgelid.audio import Audio, Samples
 from edgelid.decision import Decision, Status
+from edgelid.live.batch import Batch
 from edgelid.live.config import ChannelConfig
 from edgelid.live.endpoints import Chunk
 from edgelid.live.events import ChannelHealth, Level, Report
@@ -19,9 +18,7 @@ from edgelid.model import Model
 from edgelid.policy import Policy
 from edgelid.stream import Stream
 
-# While nothing stirs, audio is taken in batches, which is cheaper.
 _IDLE_AFTER_S = 1.0
-_IDLE_BATCH_S = 0.23
 
 
 @dataclass(frozen=True)
@@ -45,7 +42,7 @@ class Channel:
         self._clips: deque[Audio] = deque()
         self._provisional: Report | None = None
         self._last_final: Report | None = None
-        self._held: list[Samples] = []
+        self.batch = Batch()
         self._meter = Meter()
         self._hearing = Hearing(config, shared.faults)
 
@@ -55,6 +52,13 @@ class Channel:
         stream = self._stream
         return self._meter.steady_s > _IDLE_AFTER_S and (stream is None or stream.is_idle)
 
+    def admit(self, chunk: Chunk) -> list[Chunk]:
+        """Meter a chunk, in its source's thread. Return the chunks that are now due to be fed."""
+        self._meter.add(chunk)
+        if not (due := self.batch.add(chunk, may_wait=self.is_idle)):
+            self._hearing.note_audio()
+        return due
+
     def feed(self, chunk: Chunk) -> list[Report]:
         audio = chunk.audio
         reports = self.finish() if audio.rate_hz != self._rate_hz else []
@@ -63,18 +67,12 @@ class Channel:
             self._count("audio", f"Audio was lost: {chunk.loss}.")
         if len(audio.samples):
             self._hearing.note_audio()
-        self._meter.add(chunk)
-        if chunk.carrier is not None:
-            return reports + self._release() + self._listen(audio.samples, chunk.carrier)
-        self._held.append(audio.samples)
-        if self.is_idle and sum(map(len, self._held)) < _IDLE_BATCH_S * audio.rate_hz:
-            return reports
-        return reports + self._release()
+        return reports + self._listen(audio.samples, chunk.carrier)
 
     def finish(self) -> list[Report]:
         """End any open transmission, since no more of it will come."""
         self._hearing.has_audio = False
-        return self._release() + self._close_stream()
+        return self._close_stream()
 
     def check_hearing(self, now_s: float) -> list[Report]:
         """Report or clear deafness. For live channels only."""
@@ -87,10 +85,6 @@ class Channel:
 
     def level(self) -> Level:
         return Level(self.name, self._meter.dbfs if self._hearing.has_audio else SILENCE_DBFS)
-
-    def _release(self) -> list[Report]:
-        held, self._held = self._held, []
-        return self._listen(np.concatenate(held), None) if held else []
 
     def _listen(self, samples: Samples, carrier: bool | None) -> list[Report]:
         try:

@@ -37,7 +37,7 @@ class EngineWorker(Worker):
         self._level_due_s = dict.fromkeys(self._channels, 0.0)
         self.has_finished = False
 
-    def run(self) -> None:
+    def work(self) -> None:
         duties = {self._check_channels: _CHECK_S, self._send_heartbeat: HEARTBEAT_S}
         due_s = {duty: time.monotonic() + every_s for duty, every_s in duties.items()}
         while not self.stopping.is_set():

@@ -3,6 +3,8 @@
 import itertools
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from queue import Empty, SimpleQueue
 
 from edgelid.errors import EdgelidError
 from edgelid.live import systemd
@@ -17,6 +19,7 @@ from edgelid.live.source_worker import Arrivals, SourceWorker
 from edgelid.live.worker import EndpointWorker, Worker
 
 _TICK_S = 0.5
+_CALM_TICK_S = 3.0  # waking up is most of what an idle site costs
 _CLOCK_STEP_S = 1.0
 _MAX_QUEUED_CLIPS = 50
 
@@ -33,6 +36,11 @@ class Listener:
         arrivals = Arrivals()
         self._sources = self._source_workers(site, arrivals)
         self._engine = EngineWorker(self._sources, self._sinks, arrivals, self._faults)
+        self._workers = (self._engine, *self._sources, *self._sinks)
+        self._ended = SimpleQueue[Worker | None]()
+        """None only wakes the reader."""
+        for worker in self._workers:
+            worker.on_end = self._ended.put
         self._clock_offset_s = time.time() - time.monotonic()
         self._stop_asked_at_s: float | None = None
         self._hung: Worker | None = None
@@ -40,11 +48,12 @@ class Listener:
     @property
     def is_stuck(self) -> bool:
         """Whether `run` left a thread behind, which only the end of the process can remove."""
-        return any(worker.is_alive() for worker in (self._engine, *self._sources, *self._sinks))
+        return any(worker.is_alive() for worker in self._workers)
 
     def stop(self) -> None:
         """Make `run` finish the open transmissions and return. Safe in a signal handler."""
         self._stop_asked_at_s = self._stop_asked_at_s or time.monotonic()
+        self._ended.put(None)
 
     def run(self) -> None:
         """Listen until the sources end or `stop` is called. Raise if anything was left undone."""
@@ -52,8 +61,9 @@ class Listener:
             if all(self._start(worker) for worker in (*self._sources, *self._sinks)):
                 self._engine.start()
                 systemd.notify("READY=1")
+                tick_s = min(_CALM_TICK_S, self._hang_s / 4)
                 for source in self._sources:
-                    self._wait_for(source, lambda: not self._should_stop())
+                    self._wait_for(source, lambda: not self._should_stop(), tick_s)
         finally:
             self._shut_down()
         self._raise_any_failure()
@@ -99,9 +109,13 @@ class Listener:
         has_lost_a_thread = not self._engine.is_alive() or any(each.fatal for each in self._sinks)
         return bool(self._stop_asked_at_s or self._hung or has_lost_a_thread)
 
-    def _wait_for(self, worker: Worker, is_patient: Callable[[], bool]) -> None:
+    def _wait_for(
+        self, worker: Worker, is_patient: Callable[[], bool], tick_s: float = _TICK_S
+    ) -> None:
         while worker.is_alive() and is_patient():
-            worker.join(_TICK_S)
+            with suppress(Empty):
+                if ended := self._ended.get(timeout=tick_s):
+                    ended.join()
             self._watch()
 
     def _watch(self) -> None:

@@ -4,10 +4,14 @@ import math
 
 import numpy as np
 
-from edgelid.audio import Samples
+from edgelid.audio import Audio, Samples
 from edgelid.live.endpoints import Chunk
 
 SILENCE_DBFS = -120.0
+_MOMENT_S = (
+    0.05  # speech rises and falls from one to the next, even where it is no louder than hiss
+)
+_SPEECH_HZ = 1000
 
 
 class Meter:
@@ -22,11 +26,11 @@ class Meter:
     def add(self, chunk: Chunk) -> None:
         if len(samples := chunk.audio.samples):
             self._latest = samples
-            power = float(np.dot(samples, samples)) / len(samples)
-            if power / 2 <= self._steady_power <= 2 * power:
+            powers = _speech_powers(chunk.audio)
+            if max(powers) / 2 <= self._steady_power <= 2 * min(powers):
                 self.steady_s += chunk.audio.duration_s
             else:
-                self._steady_power, self.steady_s = power, 0.0
+                self._steady_power, self.steady_s = powers[-1], 0.0
             # A stuck converter repeats one value, and not always 0.
             is_flat = chunk.carrier is None and samples[0] == samples[-1] and not np.ptp(samples)
             self.flat_s = self.flat_s + chunk.audio.duration_s if is_flat else 0.0
@@ -35,3 +39,12 @@ class Meter:
     def dbfs(self) -> float:
         power = float(self._latest.var())
         return max(10 * math.log10(power), SILENCE_DBFS) if 0 < power < math.inf else SILENCE_DBFS
+
+
+def _speech_powers(audio: Audio) -> list[float]:
+    """Moment by moment, and without the offset and hum that could hide a voice."""
+    lag = round(audio.rate_hz / _SPEECH_HZ / 2)
+    passed = audio.samples[lag:] - audio.samples[:-lag]
+    count = max(round(audio.duration_s / _MOMENT_S), 1)
+    moments = passed[len(passed) % count :].reshape(count, -1)
+    return (np.vecdot(moments, moments) / max(moments.shape[1], 1)).tolist()

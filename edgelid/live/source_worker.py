@@ -12,7 +12,7 @@ from edgelid.live.worker import EndpointWorker
 
 MAX_BACKLOG_S = 4.0
 # Waking up is most of what an idle channel costs. No decision is due this soon after it stirs.
-_IDLE_SLACK_S = 0.5
+IDLE_SLACK_S = 0.65
 _MIN_CHUNK_S = 0.01  # what even an empty chunk counts for
 
 
@@ -60,8 +60,10 @@ class SourceWorker(EndpointWorker):
                 if chunk is None:
                     self._set_slack()
                 elif chunk.channel in self.channels:
-                    self._queue(chunk)
+                    self._queue(self.channels[chunk.channel].admit(chunk))
         finally:
+            for channel in self.channels.values():
+                self._queue(channel.batch.release())
             self._arrivals.put(Arrival(self, None, time.monotonic()))
 
     def can_recover_from(self, error: BaseException) -> bool:
@@ -72,18 +74,18 @@ class SourceWorker(EndpointWorker):
         if not self._progress.is_set():
             self._progress.set()
 
-    def _queue(self, chunk: Chunk) -> None:
-        self._queued_s += max(chunk.audio.duration_s, _MIN_CHUNK_S)
-        self._arrivals.put(Arrival(self, chunk, time.monotonic()))
-        self._wait_for_backlog(MAX_BACKLOG_S * len(self.channels))
+    def _queue(self, chunks: list[Chunk]) -> None:
+        for chunk in chunks:
+            self._queued_s += max(chunk.audio.duration_s, _MIN_CHUNK_S)
+            self._arrivals.put(Arrival(self, chunk, time.monotonic()))
+            self._wait_for_backlog()
 
     def _set_slack(self) -> None:
-        if self.source.slack_s:
-            self._wait_for_backlog(0)  # the latest audio may have ended the calm
         is_idle = all(channel.is_idle for channel in self.channels.values())
-        self.source.slack_s = _IDLE_SLACK_S if is_idle else 0.0
+        self.source.slack_s = IDLE_SLACK_S if is_idle else 0.0
 
-    def _wait_for_backlog(self, most_s: float) -> None:
+    def _wait_for_backlog(self) -> None:
+        most_s = MAX_BACKLOG_S * len(self.channels)
         while self._queued_s - self._done_s > most_s and not self.stopping.is_set():
             self._progress.wait(0.1)
             self._progress.clear()

@@ -22,10 +22,17 @@ class Worker(threading.Thread, ABC):
     def __init__(self, name: str) -> None:
         super().__init__(name=name, daemon=True)  # a hung thread must not keep the process
         self.stopping = threading.Event()
+        self.on_end: Callable[[Worker], None] = lambda _: None
         self._called_at_s: float | None = None
 
     @abstractmethod
-    def run(self) -> None: ...
+    def work(self) -> None: ...
+
+    def run(self) -> None:
+        try:
+            self.work()
+        finally:
+            self.on_end(self)
 
     def stop(self) -> None:
         self.stopping.set()
@@ -64,7 +71,7 @@ class EndpointWorker(Worker):
     @abstractmethod
     def can_recover_from(self, error: BaseException) -> bool: ...
 
-    def run(self) -> None:
+    def work(self) -> None:
         retry_s = FIRST_RETRY_S
         while True:
             opened_at_s = None

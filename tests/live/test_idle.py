@@ -5,9 +5,13 @@ import subprocess
 import threading
 
 import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
 
 from edgelid import api
 from edgelid.host import PluginHost
+from edgelid.live.batch import BATCH_S, Batch
+from edgelid.live.source_worker import IDLE_SLACK_S
 from tests import needs
 from tests.live.rig import PATIENCE_S, wait_until
 
@@ -27,7 +31,35 @@ def test_a_source_gets_slack_until_the_very_block_that_stirs(rig, word):
 
     rig(card=Card).start(["card"])
     assert has_ended.wait(PATIENCE_S)
-    assert slacks_s == [0.5, 0]
+    assert slacks_s == [IDLE_SLACK_S, 0]
+
+
+CHUNKS = st.tuples(
+    st.sampled_from([0, 160, 5000]),
+    st.sampled_from([8000, 8000, 16000]),
+    st.sampled_from([None, None, True]),
+    st.sampled_from([None, None, "overflow"]),
+    st.sampled_from([True, True, False]),
+)
+
+
+@given(st.lists(CHUNKS, max_size=30))
+def test_batching_keeps_every_sample_and_loss_in_its_place(drawn):
+    def spelt_out(chunks):
+        return [
+            each
+            for chunk in chunks
+            for each in [chunk.loss] * bool(chunk.loss)
+            + [(x, chunk.audio.rate_hz, chunk.carrier) for x in chunk.audio.samples[::40].tolist()]
+        ]
+
+    batch, sent, taken = Batch(), [], []
+    for number, (length, rate_hz, carrier, loss, may_wait) in enumerate(drawn):
+        sent.append(api.Chunk(api.Audio(np.full(length, number), rate_hz), 1, carrier, loss))
+        taken += batch.add(sent[-1], may_wait)
+        sent_s, taken_s = (sum(c.audio.duration_s for c in each) for each in (sent, taken))
+        assert sent_s - taken_s < (BATCH_S if may_wait else 1e-9)
+    assert spelt_out(taken + batch.release()) == spelt_out(sent)
 
 
 @needs.portaudio
@@ -38,8 +70,8 @@ def test_a_sound_card_delivers_as_seldom_as_its_slack_allows(sound_card, cleanup
     cleanup(mic.close)
     mic.open()
     chunks = filter(None, mic.chunks())
-    mic.slack_s = 0.5
-    wait_until(lambda: all(next(chunks).audio.duration_s > 0.4 for _ in range(3)))
+    mic.slack_s = IDLE_SLACK_S
+    wait_until(lambda: all(next(chunks).audio.duration_s > 0.55 for _ in range(3)))
     mic.slack_s = 0.0
     wait_until(lambda: next(chunks).audio.duration_s < 0.1)
 

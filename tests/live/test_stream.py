@@ -11,14 +11,15 @@ from edgelid.live.channel import Channel, Shared
 from edgelid.live.config import ChannelConfig
 from edgelid.live.endpoints import Chunk
 from edgelid.live.faults import Faults
+from edgelid.live.source_worker import IDLE_SLACK_S
 from edgelid.policy import Policy
 from edgelid.speech_finder import SpeechFinder
 from edgelid.stream import MAX_TRANSMISSION_S
 from tools.traffic import RATE_HZ, RECEIVERS, Traffic, load_speech, with_exactly_one
 
 
-def traffic_audio(receiver, count):
-    sent = list(itertools.islice(Traffic(load_speech(), receiver, mean_gap_s=0.5), count))
+def traffic_audio(receiver, count, mean_gap_s=0.5):
+    sent = list(itertools.islice(Traffic(load_speech(), receiver, mean_gap_s=mean_gap_s), count))
     return sent, np.concatenate([each.samples for each in sent])
 
 
@@ -47,18 +48,22 @@ def test_chunking_changes_no_decision(engine, receiver, rate_hz, carrier, count,
     ("receiver", "rate_hz"),
     [("squelch", 48000), ("squelch-and-line-noise", 16000), ("open-am", 8000)],
 )
-def test_decisions_come_in_time(engine, receiver, rate_hz):
-    """In audio time, with the microphone's 50 ms blocks. 50 ms is left for the rest."""
-    sent, samples = traffic_audio(receiver, 7)
+@pytest.mark.parametrize("offset", [0, 0.3])
+def test_decisions_come_in_time(engine, receiver, rate_hz, offset):
+    """In audio time, in the blocks that a sound card gives. 50 ms is left for the rest."""
+    sent, samples = traffic_audio(receiver, 12, mean_gap_s=3)
     samples = Audio(samples, RATE_HZ).resampled(rate_hz).samples
+    if receiver != "squelch":
+        samples += offset * (1 + 0.01 * np.sin(2 * np.pi * 50 / rate_hz * np.arange(len(samples))))
     shared = Shared(engine.model, Faults(print), itertools.count(1), keep_audio=False)
     channel = Channel(ChannelConfig("a"), Policy.for_model(engine.model.spec, None, None), shared)
-    block = rate_hz * 50 // 1000
-    given_at = [
-        (report.decision.final, (start + block) / rate_hz)
-        for start in range(0, len(samples), block)
-        for report in channel.feed(Chunk(Audio(samples[start : start + block], rate_hz)))
-    ]
+    given_at, end, idle_blocks = [], 0, 0
+    while (start := end) < len(samples):
+        idle_blocks += channel.is_idle
+        end += round(rate_hz * (IDLE_SLACK_S if channel.is_idle else 0.05))
+        for chunk in channel.admit(Chunk(Audio(samples[start:end], rate_hz))):
+            given_at += [(report.decision.final, end / rate_hz) for report in channel.feed(chunk)]
+    assert idle_blocks
     for each in sent[:-1]:
         own = [
             (final, at_s)

@@ -22,7 +22,7 @@ HEADER = struct.Struct("?I")
 """Whether audio was lost before this block, and its length in bytes."""
 STALL_S = 2
 _BLOCK_S = 0.05
-_BUFFERED_BLOCKS = 24
+_BUFFERED_BLOCKS = 32
 _SEE_DEVICES = "Run `edgelid devices` to see the inputs."
 
 
@@ -74,8 +74,7 @@ def _relay(stream: Any) -> None:
         data, overflowed = stream.read(max(stream.blocksize, stream.read_available))
         signal.alarm(0)
         read_at_s = time.monotonic()
-        sys.stdout.buffer.write(HEADER.pack(overflowed or is_overdue, len(data)) + bytes(data))
-        sys.stdout.buffer.flush()
+        os.writev(sys.stdout.fileno(), [HEADER.pack(overflowed or is_overdue, len(data)), data])
 
 
 def _main(arguments: list[str]) -> None:
