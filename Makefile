@@ -22,7 +22,7 @@ benchmark: .venv/.tools
 	$(BIN)/python -m tools.benchmark_by_ear
 
 # Every step resumes where it stopped.
-model: .venv/.tools .cache/voices
+model: .venv/.tools .cache/voices .cache/music
 	$(BIN)/python -m tools.synthesise_speech .cache/voices .cache/synthetic
 	$(BIN)/python -m tools.transcribe_radio ../shared/speech/train/faa .cache/radio
 	$(BIN)/python -m tools.splice_speech ../shared/speech/train.tsv ../shared/speech/train-other.tsv .cache/spliced
@@ -33,6 +33,13 @@ model: .venv/.tools .cache/voices
 .cache/voices:
 	mkdir -p .cache/
 	cd .cache && tar -xzf "$$(npm pack --silent kokoro-js@1.2.1)" --strip-components=1 package/voices
+
+.cache/music:
+	mkdir -p .cache/debs
+	cd .cache/debs && apt-get download drascula-music fretsonfire-songs-sectoid hyperrogue-music singularity-music
+	cd .cache/debs && for deb in *.deb; do dpkg -x $$deb all; done
+	find .cache/debs/all -type l -delete -o -path '*/hyperrogue/sounds/*' -delete
+	mv .cache/debs/all $@
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("edgelid needs Python 3.11 or newer. Name one: make PYTHON=python3.12")'

@@ -34,21 +34,19 @@ class CtcTopology:
     """Column 0 is the blank, and a column for each phone follows."""
 
     phones: Sequence[str]
+    ends_in_blank: bool = True
+    """A chain needs no last blank where silence can follow it at no cost."""
 
     def add_phones(self, graph: GraphBuilder, phones: Sequence[str]) -> Chain:
-        states = [
-            graph.add_state(column)
-            for phone in phones
-            for column in (self.phones.index(phone) + 1, 0)
-        ]
+        columns = [column for phone in phones for column in (self.phones.index(phone) + 1, 0)]
+        states = list(map(graph.add_state, columns if self.ends_in_blank else columns[:-1]))
         for earlier, later in pairwise(states):
             graph.add_arc(earlier, later)
         for index in range(len(phones) - 1):
-            if (
-                phones[index] != phones[index + 1]
-            ):  # only a blank tells a double phone from a long one
+            # Only a blank tells a double phone from a long one.
+            if phones[index] != phones[index + 1]:
                 graph.add_arc(states[2 * index], states[2 * index + 2])
-        return Chain(states[0], dict.fromkeys(states[-2:], 0.0))
+        return Chain(states[0], dict.fromkeys(states[2 * len(phones) - 2 :], 0.0))
 
     def add_silence(self, graph: GraphBuilder) -> Chain:
         blank = graph.add_state(0)

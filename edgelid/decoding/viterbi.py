@@ -57,12 +57,9 @@ class Viterbi:
         in_chain = ~to_junction & (graph.sources < emitting) & np.isin(offsets, _CHAIN_OFFSETS)
         chain_weights = np.full((len(_CHAIN_OFFSETS), emitting), -np.inf, np.float32)
         chain_weights[offsets[in_chain], graph.targets[in_chain]] = graph.weights[in_chain]
-        self._stay = chain_weights[0]
-        self._steps = [
-            (offset, chain_weights[offset, offset:])
-            for offset in _CHAIN_OFFSETS[1:]
-            if np.isfinite(chain_weights[offset]).any()
-        ]
+        self._stay = chain_weights[0] if chain_weights[0].any() else None  # CTC stays for free
+        self._step, self._skip = chain_weights[1, 1:], chain_weights[2, 2:]
+        self._has_skips = np.isfinite(self._skip).any()
         self._jumps = _Gather(graph, ~to_junction & ~in_chain)
         self._junctions = _Gather(graph, to_junction)
         self._first_arcs = np.searchsorted(graph.targets, np.arange(len(graph.labels) + 1))
@@ -92,12 +89,15 @@ class Viterbi:
         """Fill a row for each frame with the scores after it. Unreachable junctions are left."""
         emitting = len(self._columns)
         best = np.empty(emitting, np.float32)
-        steps = [(best[offset:], emitting - offset, weights) for offset, weights in self._steps]
+        stepped, skipped = best[1:], best[2:]
         jumps, junctions = self._jumps, self._junctions
         for frame, current in zip(log_scores, rows, strict=False):
-            np.add(previous[:emitting], self._stay, out=best)
-            for shifted, length, weights in steps:
-                np.maximum(shifted, previous[:length] + weights, out=shifted)
+            before = previous[:emitting]
+            stayed = before if self._stay is None else before + self._stay
+            best[0] = stayed[0]
+            np.maximum(stayed[1:], np.add(before[:-1], self._step, out=stepped), out=stepped)
+            if self._has_skips:
+                np.maximum(skipped, before[:-2] + self._skip, out=skipped)
             np.maximum.at(best, jumps.targets, jumps.best(previous))
             np.add(best, frame.take(self._columns, mode="wrap"), out=current[:emitting])
             if self._beam:

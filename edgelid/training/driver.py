@@ -28,9 +28,8 @@ class Training:
         self._folder = folder
         self._cache = cache
         self._corpus = read_corpus(recipe, folder)
-        sounds = [
-            _sound_files(folder, n) for n in (recipe.channel.noises, recipe.channel.recordings)
-        ]
+        sound_folders = recipe.channel.noises, recipe.channel.recordings, recipe.channel.music
+        sounds = [_sound_files(folder, name) for name in sound_folders]
         self._radio = RadioChannel(
             recipe.rate_hz, *([read_at_rate(f, recipe.rate_hz) for f in files] for files in sounds)
         )

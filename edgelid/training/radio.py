@@ -11,11 +11,16 @@ from edgelid.training.effects import Rng
 
 class RadioChannel:
     def __init__(
-        self, rate_hz: int, noises: Sequence[Samples] = (), recordings: Sequence[Samples] = ()
+        self,
+        rate_hz: int,
+        noises: Sequence[Samples] = (),
+        recordings: Sequence[Samples] = (),
+        music: Sequence[Samples] = (),
     ) -> None:
         """`recordings` are of real radio, and lend their spectrum and their hiss."""
         self.rate_hz = rate_hz
         self.noises = [noise for noise in noises if noise.any()]
+        self.music = [piece for piece in music if piece.any()]
         self._real = [
             (effects.long_term_spectrum(recording), effects.quiet_parts(recording))
             for recording in recordings
@@ -48,6 +53,13 @@ class RadioChannel:
             np.minimum(gains, 30 * np.median(gains)),
         )
         return effects.add_noise(samples, background, rng.uniform(12, 36), rng)
+
+    def some_music(self, duration_s: float, rng: Rng) -> Samples:
+        """A random stretch of `music`, in another key and tempo."""
+        piece, speed = self.music[rng.integers(len(self.music))], rng.uniform(0.7, 1.4)
+        length = int(duration_s * speed * self.rate_hz)
+        stretch = piece.take(rng.integers(len(piece)) + np.arange(length), mode="wrap")
+        return effects.change_speed(stretch, speed)
 
     def _imitate_any_radio(self, samples: Samples, rng: Rng) -> Samples:
         hz = np.linspace(1, self.rate_hz / 2, 257)

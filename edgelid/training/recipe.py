@@ -39,6 +39,8 @@ class ChannelSpec(Settings):
     """A folder of background noises."""
     recordings: str = ""
     """A folder of real radio recordings, whose spectrum and hiss are lent to all languages."""
+    music: str = ""
+    """A folder of music without words, as examples of what is not speech."""
 
 
 class FitSpec(Settings):

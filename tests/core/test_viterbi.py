@@ -95,3 +95,21 @@ def test_junctions_cannot_be_chained():
     builder = GraphBuilder()
     with pytest.raises(ValueError, match="two junctions"):
         builder.add_arc(builder.add_junction(), builder.add_junction())
+
+
+@given(seeds)
+def test_a_loop_with_free_silence_scores_the_same_without_last_blanks(seed):
+    log_scores = np.random.default_rng(seed).normal(size=(12, 3)).astype(np.float32)
+
+    def best_score(topology):
+        builder = GraphBuilder()
+        hub = builder.add_junction()
+        words = [topology.add_phones(builder, word) for word in ("a", "ab", "bba")]
+        for chain, weight in zip(
+            [topology.add_silence(builder), *words], [0, -1, -1, -1], strict=True
+        ):
+            builder.add_arc(hub, chain.entry, weight)
+            chain.lead_to(builder, hub)
+        return Viterbi(builder.build([hub], [hub])).best_scores(log_scores)
+
+    assert best_score(CtcTopology("ab", ends_in_blank=False)) == best_score(CtcTopology("ab"))

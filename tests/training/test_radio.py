@@ -49,3 +49,13 @@ def test_a_codec_keeps_the_timing(codec, rate_hz, speech):
     heard = codec(samples, rate_hz, np.random.default_rng(0))
     correlation = np.fft.irfft(np.fft.rfft(heard) * np.fft.rfft(samples).conj())
     assert correlation.argmax() == 0
+
+
+def test_music_comes_at_the_length_asked_for_and_in_other_keys():
+    tone = np.sin(2 * np.pi * 500 / RATE_HZ * np.arange(RATE_HZ), dtype=np.float32)
+    radio, rng = RadioChannel(RATE_HZ, music=[tone, 0 * tone]), np.random.default_rng(0)
+    stretches = [radio.some_music(2, rng) for _ in range(10)]
+    assert [len(each) for each in stretches] == pytest.approx([2 * RATE_HZ] * 10, abs=2)
+    pitches_hz = {np.abs(np.fft.rfft(each)).argmax() / 2 for each in stretches}
+    assert len(pitches_hz) > 5
+    assert 350 <= min(pitches_hz) < 500 < max(pitches_hz) <= 700

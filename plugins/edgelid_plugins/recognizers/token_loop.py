@@ -39,6 +39,9 @@ class TokenLoop(TranscribedRecognizer):
 
     def fit(self, data: api.TrainingSet, folder: Path) -> None:
         topology = data.inputs_for(data.samples(data.clips[0]))[0].topology
+        is_silence_free = self.settings.order == 1 and not self.settings.silence_tokens
+        if is_silence_free and isinstance(topology, api.CtcTopology):
+            topology = dataclasses.replace(topology, ends_in_blank=False)
         lexicon = self.lexicon(data)
         vocabularies = self.vocabularies(data, lexicon, topology.phones)
         lexicon.report_missing(data.warn)

@@ -1,36 +1,78 @@
 import numpy as np
+import pytest
 
 from edgelid import api
 from tests import needs
 
+pytestmark = needs.module("torch", "the train extra")
 
-@needs.module("torch", "the train extra")
-def test_the_int8_graph_is_nearer_the_float_one_than_plain_rounding_is(tmp_path, engine, speech):
+
+@pytest.fixture(scope="module")
+def sample(engine, speech):
     import torch
 
-    from edgelid_plugins.recognizers.neural import export, network
+    heard = [engine.model.outputs(audio.resampled(8000))["mel"].frames for audio in speech.values()]
+    return [torch.from_numpy(frames[: len(frames) // 4 * 4]) for frames in heard]
+
+
+@pytest.fixture
+def network():
+    import torch
+
+    from edgelid_plugins.recognizers.neural.network import Network
 
     torch.manual_seed(0)
-    heard = [engine.model.outputs(audio.resampled(8000))["mel"].frames for audio in speech.values()]
-    sample = [torch.from_numpy(frames[: len(frames) // 4 * 4]) for frames in heard]
-    original = network.Network(60, 64, 128, depth=1, phones=10, classes=3)
-    export.export_float(original, tmp_path / "float.onnx")
-    # Longer than the table of positions.
-    features = torch.cat(3 * sample)[None]
-    expected = original(features).phone_log_posteriors.detach().numpy()
-
-    def error(name):
-        found, _ = api.load_onnx(tmp_path / name).run(None, {"features": features.numpy()})
-        return np.std(found - expected)
-
-    plain = network.Network(60, 64, 128, depth=1, phones=10, classes=3)
-    plain.load_state_dict(original.state_dict())
+    network = Network(60, 64, 128, depth=2, phones=10, classes=3)
     with torch.no_grad():
-        for name, weight in plain.named_parameters():
-            if weight.ndim == 2 and "head" not in name:
-                step = weight.abs().amax(1, keepdim=True) / 64
-                weight.copy_((weight / step).round() * step)
-    export.export_int8(plain, sample, tmp_path / "plain.onnx")
-    export.export_int8(original, sample, tmp_path / "int8.onnx")
-    assert error("float.onnx") < 1e-4
-    assert error("int8.onnx") < 0.9 * error("plain.onnx")
+        for block in network.blocks:  # as uneven as Whisper's
+            block.attention_norm.weight.uniform_(0.2, 4)
+            block.feed_forward_norm.bias.normal_()
+    return network
+
+
+def phones_of(network, features):
+    return network(features[None]).phone_log_posteriors.detach().numpy()
+
+
+def test_bounding_changes_nothing_but_by_clipping(network, sample, monkeypatch):
+    from edgelid_plugins.recognizers.neural import bounding
+
+    monkeypatch.setattr(bounding, "_CLIPPED_SHARE", 0)
+    before = phones_of(network, sample[0])
+    bounding.bound_network(network, sample)
+    assert all(0 < layer.input_step < 1 for layer in network.bounded_layers())
+    np.testing.assert_allclose(phones_of(network, sample[0]), before, atol=0.005)
+
+
+def test_both_graphs_give_the_networks_answer(tmp_path, network, sample):
+    import torch
+
+    from edgelid_plugins.recognizers.neural import bounding, export
+
+    bounding.bound_network(network, sample)
+    features = torch.cat(3 * sample)  # longer than the table of positions
+    expected = phones_of(network, features)
+
+    def error(exported):
+        export.export(exported, tmp_path / "graph.onnx")
+        session = api.load_onnx(tmp_path / "graph.onnx")
+        return np.std(session.run(None, {"features": features[None].numpy()})[0] - expected)
+
+    assert error(network) < 1e-4
+    assert 1e-4 < error(export.in_int8(network, sample)) < 0.005
+
+
+def test_rounding_errors_make_up_for_each_other_and_pairs_fit_16_bits(network, sample):
+    from edgelid_plugins.recognizers.neural import rounding, usage
+
+    for layer, used in usage.measure_usage(network, sample).items():
+        weight = layer.weight.detach()
+        levels, steps = rounding.round_weights(weight, used)
+        errors = [each * steps - weight.T for each in (levels, (weight.T / steps).round())]
+        ours, plain = (
+            (error.T @ used.input_covariance @ error * used.output_sensitivity).sum()
+            for error in errors
+        )
+        assert ours < 0.7 * plain
+        pairs = levels.int().unflatten(0, (-1, 2))
+        assert 255 * max(pairs.relu().sum(1).max(), (-pairs).relu().sum(1).max()) < 2**15

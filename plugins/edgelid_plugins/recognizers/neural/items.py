@@ -18,7 +18,8 @@ _PHONES_PER_S = (10, 18)
 _TEMPO_LIMITS = (0.85, 1.8)
 _UNTRANSCRIBED_TEMPOS = (0.9, 1.4)
 _CROPPED_SHARE = 0.25
-_NON_SPEECH_SHARE = 0.04
+_NON_SPEECH_SHARE = 0.06
+_MUSIC_SHARE = 0.5  # of the non-speech
 _OTHER_KEPT_SHARE = 0.55  # other languages have no phone targets, so they teach less
 _JOINED_SHARE = 0.4
 _MAX_JOINED_FRAMES = 1100
@@ -100,7 +101,10 @@ class ItemMaker:
 
     def _non_speech(self, rng: np.random.Generator) -> Item:
         radio = self._data.radio
-        sound = api.non_speech(rng.uniform(0.4, 5), radio.rate_hz, radio.noises, rng)
+        if radio.music and rng.random() < _MUSIC_SHARE:
+            sound = radio.some_music(rng.uniform(*_CROP_S), rng)
+        else:
+            sound = api.non_speech(rng.uniform(0.4, 5), radio.rate_hz, radio.noises, rng)
         heard = radio.transmit(sound, rng) if rng.random() < 0.6 else sound
         features = _at_tempo(self._data.inputs_for(heard)[0].frames, 1)
         return Item(features, np.full(len(features) // STRIDE, NO_TARGET), [])

@@ -1,11 +1,14 @@
 """The network: Whisper's encoder at half its frame rate, with phone and language heads."""
 
+import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from edgelid_plugins.recognizers.neural.bounded import BoundedLinear
 from edgelid_plugins.recognizers.neural.recognizer import STRIDE
 
 HEAD_WIDTH = 64
@@ -24,21 +27,24 @@ class Layer(nn.Module):
     def __init__(self, width: int, feed_forward_width: int) -> None:
         super().__init__()
         self.attention_norm = nn.LayerNorm(width)
-        self.query_key_value = nn.Linear(width, 3 * width)
-        self.attention_out = nn.Linear(width, width)
+        self.query_key_value = BoundedLinear(width, 3 * width)
+        self.attention_out = BoundedLinear(width, width)
         self.feed_forward_norm = nn.LayerNorm(width)
-        self.expand = nn.Linear(width, feed_forward_width)
-        self.contract = nn.Linear(feed_forward_width, width)
+        self.expand = BoundedLinear(width, feed_forward_width)
+        # Its lower bound is a ReLU. Whisper's GELU would be a twentieth of the network's time.
+        self.contract = BoundedLinear(feed_forward_width, width, low=0)
 
     def forward(self, x: Tensor) -> Tensor:
-        heads = self.attention_out.in_features // HEAD_WIDTH
+        width = self.attention_out.in_features
+        heads = width // HEAD_WIDTH
         projected = self.query_key_value(self.attention_norm(x))
-        by_head = projected.reshape(x.shape[0], -1, 3 * heads, HEAD_WIDTH).transpose(1, 2)
-        query, key, value = by_head.split(heads, dim=1)
-        attended = (query * HEAD_WIDTH**-0.5 @ key.transpose(2, 3)).softmax(-1) @ value
-        x = x + self.attention_out(attended.transpose(1, 2).flatten(2))
-        # Whisper's GELU would be a twentieth of the network's time.
-        return x + self.contract(self.expand(self.feed_forward_norm(x)).relu())
+        # With no batch axis for a lone clip, ONNX Runtime reads the heads without copying them.
+        batch = () if len(x) == 1 else (len(x),)
+        by_head = projected.reshape(*batch, -1, 3 * heads, HEAD_WIDTH).split(heads, dim=-2)
+        query, key, value = (part.transpose(-3, -2) for part in by_head)
+        attended = (query * HEAD_WIDTH**-0.5 @ key.transpose(-2, -1)).softmax(-1) @ value
+        x = x + self.attention_out(attended.transpose(-3, -2).reshape(len(x), -1, width))
+        return x + self.contract(self.expand(self.feed_forward_norm(x)))
 
 
 class Network(nn.Module):
@@ -48,9 +54,10 @@ class Network(nn.Module):
         self, bands: int, width: int, feed_forward_width: int, depth: int, phones: int, classes: int
     ) -> None:
         super().__init__()
-        # Both convolutions are written as matrix products, which have fast int8 kernels.
+        # Both convolutions are written as matrix products, which have fast kernels.
+        # The first is small, and suffers most from rounding, so it stays in floats.
         self.stem = nn.Linear(STEM_TAPS * bands, width)
-        self.downsample = nn.Linear(STRIDE // _STEM_STRIDE * width, width)
+        self.downsample = BoundedLinear(STRIDE // _STEM_STRIDE * width, width)
         self.register_buffer("positions", _sinusoids(width).half(), persistent=False)
         self.layers = nn.ModuleList(Layer(width, feed_forward_width) for _ in range(depth))
         self.norm = nn.LayerNorm(width)
@@ -73,6 +80,26 @@ class Network(nn.Module):
         votes = 1.001 - phones[..., :1].detach().exp()
         languages = (votes * self.language_head(hidden)).sum(1) / votes.sum(1)
         return Prediction(phones, languages, hidden)
+
+    @property
+    def blocks(self) -> list[Layer]:
+        return [layer for layer in self.layers if isinstance(layer, Layer)]
+
+    @property
+    def is_bounded(self) -> bool:
+        return all(math.isfinite(layer.input_step) for layer in self.bounded_layers())
+
+    def bounded_layers(self) -> list[BoundedLinear]:
+        return [layer for layer in self.modules() if isinstance(layer, BoundedLinear)]
+
+    @torch.no_grad()
+    def inputs_of(self, layer: nn.Module, sample: Sequence[Tensor]) -> Tensor:
+        """What `layer` is given for each frame of `sample`, which is the features of some clips."""
+        seen: list[Tensor] = []
+        with layer.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0][0])):
+            for features in sample:
+                self(features[None].to(self.positions.device))
+        return torch.cat(seen)
 
 
 def _sinusoids(width: int) -> Tensor:

@@ -40,8 +40,7 @@ def network_from_whisper(
     widened = torch.cat([left + centre / 2, centre / 2 + right], dim=1)
     _assign(network.downsample, widened, whisper.conv2.bias)
     network.norm.load_state_dict(whisper.layer_norm.state_dict())
-    for layer, source in zip(network.layers, whisper.layers, strict=True):
-        assert isinstance(layer, Layer)
+    for layer, source in zip(network.blocks, whisper.layers, strict=True):
         _copy_layer(layer, source)
         _narrow(layer, feed_forward_width, network, sample)
     return network
@@ -59,24 +58,21 @@ def _copy_layer(layer: Layer, source: Any) -> None:
         torch.cat([query.weight, key.weight, value.weight]),
         torch.cat([query.bias, torch.zeros_like(query.bias), value.bias]),
     )
-    layer.attention_out.load_state_dict(source.self_attn.out_proj.state_dict())
+    _assign(layer.attention_out, *source.self_attn.out_proj.parameters())
     layer.attention_norm.load_state_dict(source.self_attn_layer_norm.state_dict())
     layer.feed_forward_norm.load_state_dict(source.final_layer_norm.state_dict())
-    layer.expand.load_state_dict(source.fc1.state_dict())
-    layer.contract.load_state_dict(source.fc2.state_dict())
+    _assign(layer.expand, *source.fc1.parameters())
+    _assign(layer.contract, *source.fc2.parameters())
 
 
 def _narrow(layer: Layer, width: int, network: Network, sample: Sequence[Tensor]) -> None:
     """Keep the units that move the output most, and refit them to stand in for Whisper's."""
-    seen: list[Tensor] = []
-    with layer.expand.register_forward_hook(lambda _, __, output: seen.append(output[0])):
-        for features in sample:
-            network(features[None])
-    inputs = torch.cat(seen)
+    inputs = network.inputs_of(layer.contract, sample)
     units = functional.gelu(inputs)
+    outputs = functional.linear(units, layer.contract.weight, layer.contract.bias)
     kept = (units.std(0) * layer.contract.weight.norm(dim=0)).argsort(descending=True)[:width]
     design = functional.pad(inputs[:, kept].relu(), (0, 1), value=1.0).double()
     ridge = 1e-4 * len(design) * torch.eye(design.shape[1])
-    fit = torch.linalg.solve(design.T @ design + ridge, design.T @ layer.contract(units).double())
+    fit = torch.linalg.solve(design.T @ design + ridge, design.T @ outputs.double())
     _assign(layer.expand, layer.expand.weight[kept], layer.expand.bias[kept])
     _assign(layer.contract, fit[:-1].T.float(), fit[-1].float())

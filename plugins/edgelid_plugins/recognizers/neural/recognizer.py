@@ -11,7 +11,10 @@ from edgelid import api
 STRIDE = 4
 """Feature frames in each output frame."""
 _PHONES_PER_S = 12
-_SURE_LOG_POSTERIOR = np.log(0.6)
+# Lower is faster, but a frame that crosses it then jolts the word scores.
+_SURE_POSTERIOR = 0.8
+_SURE_POSTERIOR_UNLESS_STORED = 0.6
+_COUNTING_SHARPNESS = 4
 # On hard audio the blank wins most frames, and a decoder would skip the words it should weigh.
 _BLANK_PENALTY = 3.0
 
@@ -33,36 +36,48 @@ class NeuralRecognizer(api.Recognizer):
     settings: Settings
 
     def fit(self, data: api.TrainingSet, folder: Path) -> None:
-        from edgelid_plugins.recognizers.neural.export import export_float, export_int8
+        from edgelid_plugins.recognizers.neural.export import export, in_int8
         from edgelid_plugins.recognizers.neural.training import sample_features, train_network
 
         sample = sample_features(data)
         network, phones = train_network(self.settings, data, self.languages, sample)
-        export_float(network, data.checkpoints / "float.onnx")
-        export_int8(network, sample, folder / "encoder.onnx")
-        api.save_arrays(folder / "phones.npz", phones=phones)
+        export(network, data.checkpoints / "float.onnx")
+        export(in_int8(network, sample), folder / "encoder.onnx")
+        api.save_arrays(folder / "phones.npz", phones=phones, sure_posterior=_SURE_POSTERIOR)
 
     def load(self, folder: Path) -> None:
         self._session = api.load_onnx(folder / "encoder.onnx")
-        self._topology = api.CtcTopology(api.load_arrays(folder / "phones.npz")["phones"].tolist())
+        arrays = api.load_arrays(folder / "phones.npz")
+        self._topology = api.CtcTopology(arrays["phones"].tolist())
+        self._sure = np.log(arrays.get("sure_posterior", _SURE_POSTERIOR_UNLESS_STORED))
 
     def run(self, features: api.Features) -> api.Emissions:
         frames = features.frames[None, : len(features.frames) // STRIDE * STRIDE]
         [log_posteriors], [language_logits] = self._session.run(None, {"features": frames})
-        # Phones are counted rather than frames, since CTC is blank through most of any speech.
         best = log_posteriors.argmax(axis=1)
-        is_new = np.diff(best, prepend=-1) != 0
-        phones = np.count_nonzero(best[is_new])
-        # A run of frames that are sure of the same thing is searched as one, a third faster.
-        is_unsure = log_posteriors.max(axis=1) < _SURE_LOG_POSTERIOR
-        firsts = np.flatnonzero(is_new | is_unsure | np.roll(is_unsure, 1))
+        best_log_posteriors = log_posteriors.max(axis=1)
+        # A run of frames that are sure of the same thing is searched as one, which is faster.
+        is_first = best_log_posteriors < self._sure
+        is_first[1:] |= is_first[:-1] | (best[1:] != best[:-1])
+        is_first[0] = True
+        [firsts] = is_first.nonzero()
         log_scores = np.maximum.reduceat(log_posteriors, firsts)
         log_scores[:, 0] -= _BLANK_PENALTY
         return api.Emissions(
             log_scores,
             features.frame_s * STRIDE * len(best) / len(firsts),
             self._topology,
-            speech_s=int(phones) / _PHONES_PER_S,
+            speech_s=_count_phones(log_posteriors - best_log_posteriors[:, None]) / _PHONES_PER_S,
             extras={"language_logits": language_logits},
             starts_s=features.frame_s * STRIDE * firsts,
         )
+
+
+def _count_phones(log_odds: api.Floats) -> float:
+    """Phones rather than frames, since CTC is blank through most of any speech.
+
+    `log_odds` are against each frame's best. A close second counts in part, so the sum never jumps.
+    """
+    shares = np.exp(_COUNTING_SHARPNESS * log_odds.clip(-10))
+    shares = shares[:, 1:] / shares.sum(axis=1, keepdims=True)
+    return float(shares[0].sum() + (shares[1:] - shares[:-1]).clip(0).sum())

@@ -1,47 +1,48 @@
-"""Rounds weights to 7 bits, letting each weight's error be made up by those not yet rounded."""
+"""Rounds weights to 8 bits, letting each weight's error be made up by those not yet rounded.
 
-import functools
-from collections.abc import Sequence
+This is the GPTQ method, along the outputs as well as the inputs.
+
+Without VNNI, x86 adds the products of two neighbouring weights and their 8-bit inputs in 16 bits,
+and saturates. So neighbours of one sign share the range between them.
+"""
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from edgelid_plugins.recognizers.neural.network import Network
+from edgelid_plugins.recognizers.neural.usage import Usage
 
-_LARGEST_LEVEL = 64  # as ONNX Runtime's quantiser has it, so that it rounds no further
-_DAMPING = 0.01
-
-
-@torch.no_grad()
-def round_weights(network: Network, layers: Sequence[nn.Linear], sample: Sequence[Tensor]) -> None:
-    """`sample` is features of speech, which show the inputs that move together."""
-    grams = [torch.zeros(layer.in_features, layer.in_features) for layer in layers]
-    hooks = [
-        layer.register_forward_pre_hook(functools.partial(_add_products, gram))
-        for layer, gram in zip(layers, grams, strict=True)
-    ]
-    for features in sample:
-        network(features[None])
-    for layer, gram, hook in zip(layers, grams, hooks, strict=True):
-        hook.remove()
-        layer.weight.copy_(_rounded(layer.weight, gram))
+_PAIR_LEVELS = 128
+_INPUT_DAMPING, _OUTPUT_DAMPING = 0.003, 0.03
 
 
-def _add_products(gram: Tensor, _: nn.Module, inputs: tuple[Tensor, ...]) -> None:
-    gram.addmm_(inputs[0][0].T, inputs[0][0])
+def round_weights(weight: Tensor, usage: Usage) -> tuple[Tensor, Tensor]:
+    """The int8 levels, shaped (inputs, outputs), and each output's step."""
+    pairs = weight.unflatten(1, (-1, 2))
+    steps = torch.maximum(pairs.relu().sum(2), (-pairs).relu().sum(2)).amax(1) / _PAIR_LEVELS
+    down = _spread(usage.input_covariance, _INPUT_DAMPING)
+    across = _spread(usage.output_sensitivity * steps.outer(steps), _OUTPUT_DAMPING)
+    wanted = (weight.T / steps).contiguous()
+    levels = torch.zeros_like(wanted)
+    inputs, outputs = levels.shape
+    # Errors move down and to the right, so a rising diagonal can be rounded all at once.
+    for diagonal in range(inputs + outputs - 1):
+        top, left = max(diagonal - outputs + 1, 0), max(diagonal - inputs + 1, 0)
+        rows = torch.arange(top, diagonal - left + 1)
+        columns = diagonal - rows
+        exact, neighbours = wanted[rows, columns], levels[rows - 1, columns] * (rows % 2)
+        levels[rows, columns] = rounded = _within_range(exact.round(), neighbours)
+        errors = (rounded - exact)[:, None] * across[columns, left:]
+        wanted[top:, left:].addmm_(down[rows, top:].T, errors)
+    return levels.to(torch.int8), steps
 
 
-def _rounded(weight: Tensor, gram: Tensor) -> Tensor:
-    """By the GPTQ method, a column at a time."""
-    damped = gram.double() + _DAMPING * gram.diagonal().mean() * torch.eye(len(gram))
-    spread = torch.linalg.cholesky(torch.linalg.inv(damped), upper=True).float()
-    step = weight.abs().amax(dim=1, keepdim=True) / _LARGEST_LEVEL
-    original = weight / step
-    levels = original.clone()
-    for column in range(len(gram)):
-        rounded = levels[:, column].round().clamp(-_LARGEST_LEVEL, _LARGEST_LEVEL)
-        # A row's largest weight sets its scale, so it must stay.
-        rounded = rounded.where(original[:, column].abs() < _LARGEST_LEVEL, original[:, column])
-        error = (levels[:, column] - rounded) / spread[column, column]
-        levels[:, column:] -= error[:, None] * spread[column, column:]
-    return levels * step
+def _within_range(levels: Tensor, neighbours: Tensor) -> Tensor:
+    shared = levels.clamp((-neighbours).relu() - _PAIR_LEVELS, _PAIR_LEVELS - neighbours.relu())
+    return shared.clamp(max=torch.iinfo(torch.int8).max)
+
+
+def _spread(products: Tensor, damping: float) -> Tensor:
+    """In row n, how much of an error at n each later place should take up."""
+    damped = products.double() + damping * products.diagonal().mean() * torch.eye(len(products))
+    factor = torch.linalg.cholesky(torch.linalg.inv(damped), upper=True).float()
+    return factor / factor.diagonal()[:, None]

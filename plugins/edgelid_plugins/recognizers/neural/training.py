@@ -13,6 +13,7 @@ from torch.optim.swa_utils import AveragedModel
 
 from edgelid import api
 from edgelid_plugins.recognizers.neural.batches import Batches
+from edgelid_plugins.recognizers.neural.bounding import bound_network
 from edgelid_plugins.recognizers.neural.items import ItemMaker
 from edgelid_plugins.recognizers.neural.network import Network
 from edgelid_plugins.recognizers.neural.objective import Objective
@@ -23,7 +24,8 @@ from edgelid_plugins.recognizers.neural.teacher import Teacher
 
 _CHECKPOINT_STEPS = 250
 _BLEND_EVERY_STEPS = 20
-_SAMPLE_CLIPS = 150
+_SAMPLE_CLIPS = 300
+_UNBOUNDED_SHARE = 7 / 8  # the rest of the steps get the network used to its bounds
 
 
 def train_network(
@@ -61,10 +63,17 @@ def train_network(
     for step, batch in enumerate(
         api.with_progress(remaining, data.stage, settings.steps, done), done + 1
     ):
+        if step > _UNBOUNDED_SHARE * settings.steps and not network.is_bounded:
+            bound_network(network, sample)
         losses = objective(batch)
         optimiser.step(losses @ weights, step)
         recent_losses.append(losses.detach())
-        if 0 < settings.blend_step <= step and step % _BLEND_EVERY_STEPS == 0:
+        # Bounding rescales the weights, so those from before it cannot be blended in.
+        if (
+            0 < settings.blend_step <= step
+            and step % _BLEND_EVERY_STEPS == 0
+            and network.is_bounded
+        ):
             blend.update_parameters(network)
         if step % _CHECKPOINT_STEPS == 0:
             checkpoint.save(step)
