@@ -19,21 +19,25 @@ class Meter:
         self._latest: Samples = np.zeros(1, np.float32)
         self._steady_power = 0.0
         self.steady_s = 0.0
-        """How long the level has stayed within 3 dB."""
+        """How long the level has stayed within 3 dB, or the squelch shut."""
         self.flat_s = 0.0
         """How long the input has been digital silence, with no squelch to explain it."""
 
     def add(self, chunk: Chunk) -> None:
         if len(samples := chunk.audio.samples):
             self._latest = samples
-            powers = _speech_powers(chunk.audio)
-            if max(powers) / 2 <= self._steady_power <= 2 * min(powers):
-                self.steady_s += chunk.audio.duration_s
-            else:
-                self._steady_power, self.steady_s = powers[-1], 0.0
+            is_steady = not chunk.carrier and (chunk.carrier is False or self._holds(chunk.audio))
+            self.steady_s = self.steady_s + chunk.audio.duration_s if is_steady else 0.0
             # A stuck converter repeats one value, and not always 0.
             is_flat = chunk.carrier is None and samples[0] == samples[-1] and not np.ptp(samples)
             self.flat_s = self.flat_s + chunk.audio.duration_s if is_flat else 0.0
+
+    def _holds(self, audio: Audio) -> bool:
+        powers = _speech_powers(audio)
+        if max(powers) / 2 <= self._steady_power <= 2 * min(powers):
+            return True
+        self._steady_power = powers[-1]
+        return False
 
     @property
     def dbfs(self) -> float:
