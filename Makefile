@@ -34,6 +34,7 @@ model: .venv/.tools .cache/voices .cache/music
 	mkdir -p .cache/
 	cd .cache && tar -xzf "$$(npm pack --silent kokoro-js@1.2.1)" --strip-components=1 package/voices
 
+# Game music, without the links that repeat it and HyperRogue's sound effects.
 .cache/music:
 	mkdir -p .cache/debs
 	cd .cache/debs && apt-get download drascula-music fretsonfire-songs-sectoid hyperrogue-music singularity-music

@@ -8,9 +8,8 @@ from edgelid.audio import Audio, Samples
 from edgelid.live.endpoints import Chunk
 
 SILENCE_DBFS = -120.0
-_MOMENT_S = (
-    0.05  # speech rises and falls from one to the next, even where it is no louder than hiss
-)
+# Speech rises and falls from one moment to the next, even where it is no louder than hiss.
+_MOMENT_S = 0.05
 _SPEECH_HZ = 1000
 
 
