@@ -17,7 +17,7 @@ def stages(folder):
     config = WhisperConfig(encoder_layers=1, decoder_layers=0, **sizes)
     WhisperModel(config).save_pretrained(folder / "whisper")
     settings = {"base": str(folder / "whisper"), "teacher_weight": 0.0, "steps": 16, "batch_s": 8.0}
-    settings |= {"feed_forward_width": 32}
+    settings |= {"feed_forward_width": 33}  # odd, so that one weight has no neighbour
     rows = [
         ("mel", "frontend", "log-mel", "audio", {}),
         ("encoder", "recognizer", "neural", "mel", settings),

@@ -8,6 +8,7 @@ and saturates. So neighbours of one sign share the range between them.
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from edgelid_plugins.recognizers.neural.usage import Usage
 
@@ -17,7 +18,7 @@ _INPUT_DAMPING, _OUTPUT_DAMPING = 0.003, 0.03
 
 def round_weights(weight: Tensor, usage: Usage) -> tuple[Tensor, Tensor]:
     """The int8 levels, shaped (inputs, outputs), and each output's step."""
-    pairs = weight.unflatten(1, (-1, 2))
+    pairs = functional.pad(weight, (0, weight.shape[1] % 2)).unflatten(1, (-1, 2))
     steps = torch.maximum(pairs.relu().sum(2), (-pairs).relu().sum(2)).amax(1) / _PAIR_LEVELS
     down = _spread(usage.input_covariance, _INPUT_DAMPING)
     across = _spread(usage.output_sensitivity * steps.outer(steps), _OUTPUT_DAMPING)
