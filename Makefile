@@ -15,17 +15,17 @@ lint: .venv/.lint
 	$(BIN)/mypy
 
 benchmark: .venv/.tools
-	$(BIN)/python -m tools.benchmark ../shared/speech --whisper tiny --whisper base \
+	$(BIN)/python -m tools.benchmarks.beside_whisper ../shared/speech --whisper tiny --whisper base \
 		--model es-en --model es-en-fast --model es-en-classic
-	$(BIN)/python -m tools.benchmark_commands
-	taskset -c 0 $(BIN)/python -m tools.benchmark_live
-	$(BIN)/python -m tools.benchmark_by_ear
+	$(BIN)/python -m tools.benchmarks.commands
+	taskset -c 0 $(BIN)/python -m tools.benchmarks.live
+	$(BIN)/python -m tools.benchmarks.by_ear
 
 # Every step resumes where it stopped.
 model: .venv/.tools .cache/voices .cache/music
-	$(BIN)/python -m tools.synthesise_speech .cache/voices .cache/synthetic
-	$(BIN)/python -m tools.transcribe_radio ../shared/speech/train/faa .cache/radio
-	$(BIN)/python -m tools.splice_speech ../shared/speech/train.tsv ../shared/speech/train-other.tsv .cache/spliced
+	$(BIN)/python -m tools.data.synthesise_speech .cache/voices .cache/synthetic
+	$(BIN)/python -m tools.data.transcribe_radio ../shared/speech/train/faa .cache/radio
+	$(BIN)/python -m tools.data.splice_speech ../shared/speech/train.tsv ../shared/speech/train-other.tsv .cache/spliced
 	$(BIN)/edgelid train models/es-en/recipe.toml
 	$(BIN)/edgelid train models/es-en-fast/recipe.toml
 

@@ -1,24 +1,29 @@
 """Spoken language identification for radio. Plugins are written against `edgelid.api`."""
 
 import os
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from edgelid.decision import Decision, Status
 from edgelid.errors import EdgelidError
 
 if TYPE_CHECKING:
-    from edgelid.engine import Engine
+    from edgelid.engine.engine import Engine
+    from edgelid.plugin.stream_events import Decided, Heard, Opened
 
-__all__ = ["Decision", "EdgelidError", "Engine", "Status"]
+__all__ = ["Decided", "Decision", "EdgelidError", "Engine", "Heard", "Opened", "Status"]
 
 # ONNX Runtime sends telemetry unless this is set before anything imports it.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
+# These bring in numpy, which `edgelid --help` should not wait for.
+_LATE_MODULES = {
+    "Engine": "edgelid.engine.engine",
+    **dict.fromkeys(["Decided", "Heard", "Opened"], "edgelid.plugin.stream_events"),
+}
+
 
 def __getattr__(name: str) -> object:
-    # Engine brings in numpy, which `edgelid --help` should not wait for.
-    if name == "Engine":
-        from edgelid.engine import Engine
-
-        return Engine
-    raise AttributeError(f"module 'edgelid' has no attribute {name!r}")
+    if name not in _LATE_MODULES:
+        raise AttributeError(f"module 'edgelid' has no attribute {name!r}")
+    return getattr(import_module(_LATE_MODULES[name]), name)

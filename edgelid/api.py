@@ -1,110 +1,89 @@
-"""All that a plugin may import from edgelid."""
+"""All that a plugin may import from edgelid, grouped by what its author is doing."""
 
-from edgelid.audio import MAX_CHANNELS, Audio, Samples, check_rate, to_mono
-from edgelid.audio_file import read_audio, read_blocks
-from edgelid.bundle import open_bundle
+# ruff: noqa: I001, RUF022 (the order is the design)
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+# Any plugin
+from edgelid.errors import EdgelidError, suggest
+from edgelid.plugin.hookspecs import API_VERSION, Factories, hookimpl
+from edgelid.plugin.settings import Settings
+
+# Audio
+from edgelid.audio.files import read_audio, read_blocks
+from edgelid.audio.raw_format import RAW_ENCODINGS, RawFormat
+from edgelid.audio.samples import MAX_CHANNELS, Audio, Floats, Samples, check_rate, to_mono
+from edgelid.audio.speech_band import speech_band
+
+# A source or a segmenter
+from edgelid.plugin.chunk import Chunk
+from edgelid.plugin.endpoints import Source
+from edgelid.plugin.segmenter import Segmenter, Speech
+
+# A sink
 from edgelid.decision import OTHER, Decision, Status, percent
+from edgelid.plugin.endpoints import Sink
+from edgelid.plugin.events import ChannelHealth, Event, Fault, Heartbeat, Level, Report, Started
+
+# A stage
+from edgelid.plugin.evidence import Emissions, Features, Hypotheses, Hypothesis
+from edgelid.plugin.evidence import Probabilities, Scores
+from edgelid.plugin.stage_files import load_arrays, load_onnx, save_arrays
+from edgelid.plugin.stages import Classifier, Frontend, Recognizer, Scorer, StageStream, Streaming
+
+# A decoder
 from edgelid.decoding.graph import GraphBuilder, StateGraph
 from edgelid.decoding.topology import Chain, CtcTopology, Topology
 from edgelid.decoding.viterbi import BestPath, Viterbi
-from edgelid.errors import EdgelidError, suggest
-from edgelid.evidence import (
-    Emissions,
-    Features,
-    Floats,
-    Hypotheses,
-    Hypothesis,
-    Probabilities,
-    Scores,
-)
-from edgelid.hookspecs import API_VERSION, Factories, hookimpl
-from edgelid.live.endpoints import Chunk, Sink, Source
-from edgelid.live.events import ChannelHealth, Event, Fault, Heartbeat, Level, Report, Started
-from edgelid.model_spec import StageSpec
-from edgelid.progress import with_progress
-from edgelid.raw_format import RAW_ENCODINGS, RawFormat
-from edgelid.settings import Settings
-from edgelid.shipped import DEFAULT_MODEL
-from edgelid.stage_files import load_arrays, load_onnx, save_arrays
-from edgelid.stages import (
-    Adaptable,
-    Classifier,
-    Frontend,
-    Recognizer,
-    Scorer,
-    Segmenter,
-    SiteClassifier,
-    Speech,
-)
-from edgelid.training.corpus import TrainingClip
-from edgelid.training.lexicon import Lexicon, Word, words_of
-from edgelid.training.non_speech import non_speech
-from edgelid.training.training_set import Example, TrainingSet
+
+# Fitting a stage
+from edgelid.plugin.training_set import Example, TrainingClip, TrainingSet
+from edgelid.text.progress import with_progress
+
+if TYPE_CHECKING:
+    from edgelid.corpus.lexicon import Lexicon, Word, words_of
+    from edgelid.training.non_speech import non_speech
+
+# Building on another model
+from edgelid.model.bundle import open_bundle
+from edgelid.model.shipped import DEFAULT_MODEL
+from edgelid.plugin.adaptable import Adaptable, SiteClassifier
+from edgelid.plugin.evidence import StageOutputs
+from edgelid.plugin.stage_spec import StageSpec
 
 __all__ = [
-    "API_VERSION",
-    "DEFAULT_MODEL",
-    "MAX_CHANNELS",
-    "OTHER",
-    "RAW_ENCODINGS",
-    "Adaptable",
-    "Audio",
-    "BestPath",
-    "Chain",
-    "ChannelHealth",
-    "Chunk",
-    "Classifier",
-    "CtcTopology",
-    "Decision",
-    "EdgelidError",
-    "Emissions",
-    "Event",
-    "Example",
-    "Factories",
-    "Fault",
-    "Features",
-    "Floats",
-    "Frontend",
-    "GraphBuilder",
-    "Heartbeat",
-    "Hypotheses",
-    "Hypothesis",
-    "Level",
-    "Lexicon",
-    "Probabilities",
-    "RawFormat",
-    "Recognizer",
-    "Report",
-    "Samples",
-    "Scorer",
-    "Scores",
-    "Segmenter",
-    "Settings",
-    "Sink",
-    "SiteClassifier",
-    "Source",
-    "Speech",
-    "StageSpec",
-    "Started",
-    "StateGraph",
-    "Status",
-    "Topology",
-    "TrainingClip",
-    "TrainingSet",
-    "Viterbi",
-    "Word",
-    "check_rate",
-    "hookimpl",
-    "load_arrays",
-    "load_onnx",
-    "non_speech",
-    "open_bundle",
-    "percent",
-    "read_audio",
-    "read_blocks",
-    "save_arrays",
-    "suggest",
-    "to_mono",
-    "with_progress",
-    "words_of",
-]
+    "API_VERSION", "EdgelidError", "Factories", "Settings", "hookimpl", "suggest",
+
+    "Audio", "Floats", "MAX_CHANNELS", "RAW_ENCODINGS", "RawFormat", "Samples",
+    "check_rate", "read_audio", "read_blocks", "speech_band", "to_mono",
+
+    "Chunk", "Segmenter", "Source", "Speech",
+
+    "Sink", "Event", "ChannelHealth", "Fault", "Heartbeat", "Level", "Report", "Started",
+    "Decision", "OTHER", "Status", "percent",
+
+    "Frontend", "Recognizer", "Scorer", "Classifier", "StageStream", "Streaming",
+    "Features", "Emissions", "Hypotheses", "Hypothesis", "Scores", "Probabilities",
+    "load_arrays", "load_onnx", "save_arrays",
+
+    "BestPath", "Chain", "CtcTopology", "GraphBuilder", "StateGraph", "Topology", "Viterbi",
+
+    "Example", "TrainingClip", "TrainingSet", "with_progress",
+    "Lexicon", "Word", "non_speech", "words_of",
+
+    "Adaptable", "DEFAULT_MODEL", "SiteClassifier", "StageOutputs", "StageSpec", "open_bundle",
+]  # fmt: skip
+
+# Identifying and listening load no training code, so these load when first used.
+_LATE_MODULES = {
+    **dict.fromkeys(["Lexicon", "Word", "words_of"], "edgelid.corpus.lexicon"),
+    "non_speech": "edgelid.training.non_speech",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LATE_MODULES:
+            raise AttributeError(f"module 'edgelid.api' has no attribute {name!r}")
+        return getattr(import_module(_LATE_MODULES[name]), name)

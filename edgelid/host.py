@@ -6,8 +6,8 @@ from importlib import metadata
 from typing import Any
 
 from edgelid.errors import EdgelidError, suggest
-from edgelid.registration import Registration, cause_of, registrations_of
-from edgelid.settings import parse_settings
+from edgelid.plugin.registration import Registration, cause_of, registrations_of
+from edgelid.plugin.settings import parse_settings
 
 BUILT_IN_PACKAGE = "edgelid"
 

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -6,7 +7,7 @@ import hypothesis
 import pytest
 
 import edgelid
-from edgelid.audio_file import read_audio
+from edgelid.audio.files import read_audio
 
 TESTS = Path(__file__).parent
 
@@ -41,7 +42,7 @@ def speech(speech_files):
 def shared():
     folder = TESTS.parent.parent / "shared"
     if not folder.is_dir():
-        pytest.skip("needs ../shared")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs ../shared")
     return folder
 
 

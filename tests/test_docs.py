@@ -5,15 +5,26 @@ import subprocess
 import sys
 from pathlib import Path
 
+import onnx
+import onnx.parser
 import pytest
 import soundfile
 
-from edgelid import api, hookspecs, testing
+from edgelid import api, testing
 from edgelid.cli import cli
 from edgelid.host import PluginHost
+from edgelid.plugin import hookspecs
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("models/*/*.md"))]
+TWO_LOGITS = """
+<ir_version: 7, opset_import: ["": 13]>
+mine (float[1, N] samples) => (float[1, 2] logits) {
+    low = ReduceMin <axes = [1]> (samples)
+    high = ReduceMax <axes = [1]> (samples)
+    logits = Concat <axis = 1> (low, high)
+}
+"""
 
 
 def page(name):
@@ -69,6 +80,7 @@ def test_links_lead_somewhere(path):
 @pytest.mark.parametrize("path", [*filter(python_in, PAGES)], ids=lambda path: path.name)
 def test_examples_run(path, tmp_path):
     soundfile.write(tmp_path / "tower.wav", *soundfile.read(ROOT / "tools/demo.flac"))
+    onnx.save(onnx.parser.parse_model(TWO_LOGITS), tmp_path / "mine.onnx")
     result = subprocess.run(
         [sys.executable, "-c", python_in(path)], cwd=tmp_path, capture_output=True
     )

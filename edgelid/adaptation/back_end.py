@@ -6,17 +6,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from edgelid.adaptation.hearing import HeardClip
+from edgelid.adaptation.scored_clip import ScoredClip
 from edgelid.adaptation.site_clips import voice
-from edgelid.evidence import Probabilities
-from edgelid.manifest import Clip
-from edgelid.model import Model
-from edgelid.stages import Adaptable
-from edgelid.training.corpus import TrainingClip
-from edgelid.training.training_set import Example
+from edgelid.corpus.manifest import Clip
+from edgelid.model.stage_graph import Model
+from edgelid.plugin.adaptable import Adaptable
+from edgelid.plugin.evidence import Probabilities
+from edgelid.plugin.training_set import Example, TrainingClip
 
 FOLDS = 5
-Clips = Sequence[HeardClip]
+Clips = Sequence[ScoredClip]
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,7 @@ class BackEnd:
         read = {earlier for name in self.names for earlier in self.model.inputs[name]}
         return read.difference(self.names)
 
-    def cross_validate(self, heard: Clips) -> Iterator[tuple[HeardClip, Probabilities]]:
+    def cross_validate(self, heard: Clips) -> Iterator[tuple[ScoredClip, Probabilities]]:
         """Each clip with the answer of a back end that was fitted without it."""
         for training, held_out in folds(heard):
             self.fit(training)
@@ -85,7 +84,7 @@ def folds(heard: Clips) -> Iterator[tuple[Clips, Clips]]:
     groups = defaultdict(list)
     for entry in heard:
         groups[voice(entry.clip)].append(entry)
-    parts: list[list[HeardClip]] = [[] for _ in range(FOLDS)]
+    parts: list[list[ScoredClip]] = [[] for _ in range(FOLDS)]
     counts: Counter[tuple[int, str]] = Counter()
     for group in sorted(groups.values(), key=len, reverse=True):
         languages = [entry.clip.language for entry in group]

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from edgelid.bundle import open_bundle
 from edgelid.errors import EdgelidError
-from edgelid.shipped import INDEX_NAME
+from edgelid.model.bundle import open_bundle
+from edgelid.model.shipped import INDEX_NAME
 
 
 def check_destination(out: Path, source: Path, classifier: str) -> None:

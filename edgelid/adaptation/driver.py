@@ -1,28 +1,30 @@
 """Takes a model and a site's clips to a new bundle."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
 from msgspec.structs import replace
 
 from edgelid.adaptation.back_end import BackEnd, adapt_stage
 from edgelid.adaptation.comparison import Comparison
-from edgelid.adaptation.hearing import HeardClip, hear
-from edgelid.audio import Audio
-from edgelid.bundle import Bundle, write_bundle
+from edgelid.adaptation.scored_clip import ScoredClip, score_clip
+from edgelid.adaptation.site_clips import first_window
+from edgelid.audio.samples import Audio
+from edgelid.corpus.manifest import Clip
 from edgelid.decision import OTHER
+from edgelid.engine.policy import Policy
 from edgelid.errors import EdgelidError
 from edgelid.evaluation.trial import Trial
-from edgelid.evidence import Probabilities
 from edgelid.host import PluginHost
-from edgelid.manifest import Clip
-from edgelid.model import Model
-from edgelid.model_spec import ModelSpec
+from edgelid.model.bundle import Bundle
+from edgelid.model.bundle_writer import write_bundle
+from edgelid.model.spec import ModelSpec
+from edgelid.model.stage_graph import Model
 from edgelid.parallel import map_on_all_cores
-from edgelid.policy import Policy
-from edgelid.progress import with_progress
-from edgelid.stages import SiteClassifier
+from edgelid.plugin.adaptable import SiteClassifier
+from edgelid.plugin.evidence import Probabilities
+from edgelid.text.progress import with_progress
 
 
 class Adaptation:
@@ -39,11 +41,9 @@ class Adaptation:
         self._bundle = bundle
         self._clips = clips
         self._original = Model.load(bundle.path, PluginHost())
-        # Any sound shows what kind of output each stage gives.
-        rate_hz = bundle.spec.rate_hz
-        probe = Audio(np.random.default_rng(0).random(rate_hz, np.float32) - 0.5, rate_hz)
+        speech = _first_speech(self._original, clips)
         added = sorted({clip.language for clip in clips} - {*bundle.spec.languages, OTHER})
-        self._model = _with_site_stages(self._original, classifier, probe, words, added)
+        self._model = _with_site_stages(self._original, classifier, speech, words, added)
         self._originals = _originals(bundle.spec, self._model.spec)
         self._model.stages |= {
             name: self._original.stages[original] for name, original in self._originals.items()
@@ -52,40 +52,49 @@ class Adaptation:
         appended_from = names.index(bundle.spec.stages[-1].name) + 1
         for name in names[:appended_from]:
             if name not in self._originals:
-                adapt_stage(self._model, name, [(clips[0], self._model.outputs(probe))], workspace)
+                adapt_stage(self._model, name, [(clips[0], self._model.outputs(speech))], workspace)
         self._back_end = BackEnd(self._model, names[appended_from:], workspace)
 
-    def hear(self) -> Iterator[HeardClip | Path | EdgelidError]:
+    def score_clips(self) -> Iterator[ScoredClip | Path | EdgelidError]:
         """Each clip's evidence, or its path if it holds no speech, or why it could not be read."""
         wanted = self._back_end.inputs()
 
-        def hear_one(number: int) -> HeardClip | Path | EdgelidError:
+        def score_one(number: int) -> ScoredClip | Path | EdgelidError:
             clip = self._clips[number]
             try:
-                return hear(self._original, self._model, wanted, clip, number) or clip.path
+                return score_clip(self._original, self._model, wanted, clip, number) or clip.path
             except EdgelidError as error:
                 return error
 
         numbers = range(len(self._clips))
-        return with_progress(map_on_all_cores(hear_one, numbers), "Listening", len(numbers))
+        return with_progress(map_on_all_cores(score_one, numbers), "Listening", len(numbers))
 
-    def compare(self, heard: Sequence[HeardClip]) -> Comparison:
+    def compare(self, heard: Sequence[ScoredClip]) -> Comparison:
         answers = list(self._back_end.cross_validate(heard))
         return Comparison(
             [_trial(clip, clip.before, self._original.spec) for clip, _ in answers],
             [_trial(clip, after, self._model.spec) for clip, after in answers],
         )
 
-    def write(self, heard: Sequence[HeardClip], out: Path) -> None:
+    def write(self, heard: Sequence[ScoredClip], out: Path) -> None:
         self._back_end.fit(heard)
         fitted = self._bundle.stage_folders
         kept = {name: fitted[old] for name, old in self._originals.items() if old in fitted}
         new = [name for name in self._model.stages if name not in self._originals]
-        write_bundle(out, self._model.spec, kept | {n: self._back_end.workspace / n for n in new})
+        folders = kept | {name: self._back_end.workspace / name for name in new}
+        write_bundle(out, self._model.spec_to_store(), folders)
+
+
+def _first_speech(model: Model, clips: Sequence[Clip]) -> Audio:
+    for clip in clips:
+        with suppress(EdgelidError):  # each clip that cannot be read is named later
+            if speech := first_window(model, clip):
+                return speech
+    raise EdgelidError("None of the clips holds speech. Check that `edgelid identify` reads them.")
 
 
 def _with_site_stages(
-    original: Model, classifier: str, probe: Audio, words: Sequence[str], added: Sequence[str]
+    original: Model, classifier: str, speech: Audio, words: Sequence[str], added: Sequence[str]
 ) -> Model:
     spec = original.spec
     factory = original.host.find("classifier", classifier).factory
@@ -95,7 +104,7 @@ def _with_site_stages(
         raise EdgelidError("That model is adapted already. Adapt its original, on all the clips.")
     try:
         pinned = [replace(s, languages=s.languages or spec.languages) for s in spec.stages]
-        stages = tuple(factory.wiring(pinned, original.outputs(probe), words))
+        stages = tuple(factory.wiring(pinned, original.outputs(speech), words))
         languages = (*spec.languages, *added)
         return Model(replace(spec, languages=languages, stages=stages), original.host)
     except ValueError as error:
@@ -115,6 +124,6 @@ def _originals(original: ModelSpec, adapted: ModelSpec) -> dict[str, str]:
     return copies | {stage.name: stage.name for stage in original.stages}
 
 
-def _trial(heard: HeardClip, probabilities: Probabilities, spec: ModelSpec) -> Trial:
+def _trial(heard: ScoredClip, probabilities: Probabilities, spec: ModelSpec) -> Trial:
     decision = Policy.for_model(spec, None, None).decide(probabilities, 0, heard.duration_s, True)
     return Trial("site", heard.clip.path, heard.clip.language, heard.duration_s, decision)

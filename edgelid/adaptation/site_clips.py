@@ -7,15 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from edgelid.audio import Audio
-from edgelid.audio_file import read_blocks
+from edgelid.audio.samples import Audio
+from edgelid.corpus.manifest import Clip, read_clips
 from edgelid.decision import OTHER
+from edgelid.engine.scoring import MAX_WINDOW_S, MIN_WINDOW_S
+from edgelid.engine.speech_finder import speech_in
 from edgelid.errors import EdgelidError
 from edgelid.languages import NO_SPEECH
-from edgelid.manifest import Clip, read_clips
-from edgelid.model import Model
-from edgelid.speech_finder import speech_in
-from edgelid.tally import MAX_WINDOW_S, MIN_WINDOW_S
+from edgelid.model.stage_graph import Model
 
 MIN_CLIPS = 5
 MAX_CLIPS = 600
@@ -61,11 +60,11 @@ def check_enough(clips: Sequence[Clip], which: str = "clips") -> None:
         )
 
 
-def first_window(model: Model, path: Path) -> Audio | None:
+def first_window(model: Model, clip: Clip) -> Audio | None:
     """As much of the clip's speech as the model hears at once. None if it has none."""
     rate_hz = model.spec.rate_hz
     pieces = []
-    for speech in speech_in(model, read_blocks(path)):
+    for speech in speech_in(model, clip.blocks()):
         pieces.append(speech.samples)
         if sum(map(len, pieces)) >= MAX_WINDOW_S * rate_hz:
             break

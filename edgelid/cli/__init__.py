@@ -14,7 +14,7 @@ from edgelid.cli.identify import identify
 from edgelid.cli.listen import listen
 from edgelid.cli.monitor import monitor
 from edgelid.cli.plugins import plugins
-from edgelid.cli.reporting import hide_decoder_chatter, print_error
+from edgelid.cli.reporting import print_error
 from edgelid.cli.train import train
 from edgelid.errors import EdgelidError
 
@@ -49,7 +49,6 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name with an ñ must not stop an ASCII terminal
         sys.stdout.reconfigure(errors="backslashreplace")
-    hide_decoder_chatter()
     try:
         cli(prog_name="edgelid")
     except EdgelidError as error:

@@ -11,7 +11,7 @@ from edgelid.cli.reporting import print_error
 from edgelid.errors import EdgelidError
 
 if TYPE_CHECKING:
-    from edgelid.adaptation.hearing import HeardClip
+    from edgelid.adaptation.scored_clip import ScoredClip
 
 
 @click.command()
@@ -29,8 +29,8 @@ def adapt(path: Path, out: Path, model: str, words: Path | None, classifier: str
     from edgelid.adaptation.destination import check_destination
     from edgelid.adaptation.driver import Adaptation
     from edgelid.adaptation.site_clips import check_enough, read_site_clips
-    from edgelid.adaptation.word_list import read_words
-    from edgelid.bundle import open_bundle
+    from edgelid.corpus.word_list import read_words
+    from edgelid.model.bundle import open_bundle
 
     bundle = open_bundle(model)
     check_destination(out, bundle.path, classifier)
@@ -38,7 +38,7 @@ def adapt(path: Path, out: Path, model: str, words: Path | None, classifier: str
     with tempfile.TemporaryDirectory() as workspace:
         listed = read_words(words) if words else []
         adaptation = Adaptation(bundle, classifier, clips, listed, Path(workspace))
-        heard, failed = _usable(adaptation.hear())
+        heard, failed = _usable(adaptation.score_clips())
         check_enough([entry.clip for entry in heard], "usable clips")
         comparison = adaptation.compare(heard)
         click.echo(comparison.table())
@@ -57,8 +57,8 @@ def adapt(path: Path, out: Path, model: str, words: Path | None, classifier: str
 
 
 def _usable(
-    outcomes: "Iterable[HeardClip | Path | EdgelidError]",
-) -> "tuple[list[HeardClip], bool]":
+    outcomes: "Iterable[ScoredClip | Path | EdgelidError]",
+) -> "tuple[list[ScoredClip], bool]":
     heard, failed = [], False
     for outcome in outcomes:
         if isinstance(outcome, EdgelidError):

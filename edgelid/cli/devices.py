@@ -11,8 +11,8 @@ def devices() -> None:
     import shlex
 
     from edgelid.host import PluginHost
-    from edgelid.live.endpoints import Endpoint
     from edgelid.live.faults import describe
+    from edgelid.plugin.endpoints import Endpoint
 
     rows, errors = [], []
     for plugin in PluginHost().registrations:

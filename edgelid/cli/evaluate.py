@@ -34,7 +34,7 @@ def evaluate(
     report: Path | None,
 ) -> None:
     """Measure a model on labelled clips: manifests, or folders with a folder per language."""
-    from edgelid.engine import Engine
+    from edgelid.engine.engine import Engine
     from edgelid.evaluation.runner import read_sets, run_trials
     from edgelid.evaluation.summary import summarise, tables
     from edgelid.languages import language_code

@@ -8,7 +8,7 @@ from edgelid.cli.options import json_option, languages_option, model_option
 from edgelid.cli.reporting import print_error
 from edgelid.decision import Decision
 from edgelid.errors import EdgelidError
-from edgelid.terminal_text import printable
+from edgelid.text.printable import printable
 
 
 @click.command()
@@ -35,9 +35,9 @@ def identify(
     raw: str | None,
 ) -> None:
     """Identify the language of audio files. `-` reads standard input."""
-    from edgelid.batch import FileJob, identify_files
-    from edgelid.engine import Engine
-    from edgelid.raw_format import RawFormat
+    from edgelid.audio.raw_format import RawFormat
+    from edgelid.engine.engine import Engine
+    from edgelid.engine.file_job import FileJob, identify_files
 
     engine = Engine.load(model, languages=languages, explain=explain)
     job = FileJob(engine, segments, channel, RawFormat.parse(raw) if raw else None)

@@ -6,27 +6,27 @@ from typing import TYPE_CHECKING
 
 import click
 
+from edgelid.cli.listen_options import ListenOptions, listen_options
 from edgelid.cli.reporting import print_error
-from edgelid.cli.site_options import SiteOptions, site_options
 from edgelid.errors import EdgelidError
-from edgelid.terminal_text import printable
+from edgelid.text.printable import printable
 
 if TYPE_CHECKING:
-    from edgelid.live.events import Fault
+    from edgelid.plugin.events import Fault
 
 
 @click.command()
-@site_options
+@listen_options
 @click.option("--realtime", is_flag=True, help="Play files at their own speed, not at once.")
-def listen(options: SiteOptions, realtime: bool) -> None:
+def listen(options: ListenOptions, realtime: bool) -> None:
     """Identify each transmission as it is heard. By default, microphone to terminal."""
     from edgelid.live.heap import keep_heap_small
     from edgelid.live.listener import Listener
-    from edgelid.live.site import Site
+    from edgelid.live.setup import Setup
 
     keep_heap_small()
-    site = Site(options.read(), realtime=realtime)
-    listener = Listener(site, _log, is_service=options.config is not None)
+    setup = Setup(options.read(), realtime=realtime)
+    listener = Listener(setup, _log, is_service=options.config is not None)
     for stop_signal in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop_signal, lambda *_: listener.stop())
     # A normal exit would wait for any lock that a stuck thread holds.

@@ -2,7 +2,7 @@
 
 import click
 
-from edgelid.shipped import DEFAULT_MODEL
+from edgelid.model.shipped import DEFAULT_MODEL
 
 model_option = click.option(
     "--model",

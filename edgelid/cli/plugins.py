@@ -6,7 +6,7 @@ import click
 from edgelid.cli.options import json_option
 
 if TYPE_CHECKING:
-    from edgelid.registration import Registration
+    from edgelid.plugin.registration import Registration
 
 
 @click.command()
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 def plugins(as_json: bool) -> None:
     """List the installed plugins with their settings, and any that failed to load."""
     from edgelid.host import PluginHost
-    from edgelid.registration import KINDS
+    from edgelid.plugin.registration import KINDS
 
     host = PluginHost()
     for plugin in sorted(host.registrations, key=lambda p: (list(KINDS).index(p.kind), p.name)):
@@ -26,7 +26,7 @@ def plugins(as_json: bool) -> None:
 
 
 def _facts(plugin: "Registration") -> dict[str, Any]:
-    from edgelid.settings import describe_settings
+    from edgelid.plugin.settings import describe_settings
 
     return {
         "kind": plugin.kind,

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from edgelid.audio.samples import Floats
 from edgelid.decoding.graph import StateGraph
-from edgelid.evidence import Floats
 
 
 class Beam:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from edgelid.audio.samples import Floats
 from edgelid.decoding.beam import Beam
 from edgelid.decoding.graph import NO_LABEL, StateGraph
-from edgelid.evidence import Floats
 
 # Nearly all arcs stay, step or skip along a chain. Those are added as shifted slices, which is
 # several times faster than gathering them.

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from edgelid.audio import Audio
+from edgelid.audio.samples import Audio
 
 _FRAME_S = 0.02
 _NOISE_PERCENTILE = 10

@@ -15,7 +15,7 @@ from edgelid.evaluation import figures, plots
 from edgelid.evaluation.summary import Summary, tables
 from edgelid.evaluation.trial import Trial
 from edgelid.evaluation.worst_clips import playable_wav, worst_trials
-from edgelid.model_spec import ModelSpec
+from edgelid.model.spec import ModelSpec
 
 _PLOT_STYLE: Any = {
     "axes.grid": True,

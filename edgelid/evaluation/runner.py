@@ -3,16 +3,15 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from edgelid.audio_file import read_blocks
+from edgelid.corpus.manifest import Clip, read_clips
 from edgelid.decision import OTHER
-from edgelid.engine import Engine
+from edgelid.engine.engine import Engine
 from edgelid.errors import EdgelidError
 from edgelid.evaluation.clip_meter import ClipMeter, first_seconds
 from edgelid.evaluation.trial import Trial
 from edgelid.languages import NO_SPEECH
-from edgelid.manifest import Clip, read_clips
 from edgelid.parallel import map_on_all_cores
-from edgelid.progress import with_progress
+from edgelid.text.progress import with_progress
 
 
 def read_sets(paths: Sequence[Path]) -> dict[str, list[Clip]]:
@@ -44,7 +43,7 @@ def run_trials(
         set_name, clip = job
         meter = ClipMeter()
         try:
-            blocks = first_seconds(read_blocks(clip.path), max_s)
+            blocks = first_seconds(clip.blocks(), max_s)
             decision = engine.identify_blocks(meter.measuring(blocks))
         except EdgelidError as error:
             return error

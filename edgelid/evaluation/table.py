@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from edgelid.terminal_text import printable
+from edgelid.text.printable import printable
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 import soundfile
 
-from edgelid.audio import Audio
-from edgelid.audio_file import read_blocks
+from edgelid.audio.files import read_blocks
+from edgelid.audio.samples import Audio
 from edgelid.evaluation.clip_meter import first_seconds
 from edgelid.evaluation.trial import Trial
 

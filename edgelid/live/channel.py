@@ -1,133 +1,118 @@
-"""One radio channel: its audio goes in, and numbered reports come out."""
+"""One radio channel, in the engine's thread: its audio goes in, and reports come out."""
 
 import time
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from edgelid.audio import Audio, Samples
-from edgelid.decision import Decision, Status
-from edgelid.live.batch import Batch
+from edgelid.audio.samples import Audio
+from edgelid.engine.engine import Engine
+from edgelid.engine.stream import Stream, StreamOptions
 from edgelid.live.config import ChannelConfig
-from edgelid.live.endpoints import Chunk
-from edgelid.live.events import ChannelHealth, Level, Report
+from edgelid.live.deafness import Deafness
 from edgelid.live.faults import Faults, describe
-from edgelid.live.hearing import Hearing
 from edgelid.live.meter import SILENCE_DBFS, Meter
-from edgelid.model import Model
-from edgelid.policy import Policy
-from edgelid.stream import Stream
-
-_IDLE_AFTER_S = 1.0
+from edgelid.plugin.chunk import Chunk, Delivery
+from edgelid.plugin.events import ChannelHealth, Level, Report
+from edgelid.plugin.pieces import joined
+from edgelid.plugin.stream_events import Decided, Heard, StreamEvent
 
 
 @dataclass(frozen=True)
 class Shared:
     """What all channels have in common."""
 
-    model: Model
     faults: Faults
     transmission_numbers: Iterator[int]
     keep_audio: bool
 
 
 class Channel:
-    def __init__(self, config: ChannelConfig, policy: Policy, shared: Shared) -> None:
+    def __init__(self, config: ChannelConfig, engine: Engine, shared: Shared) -> None:
         self.name = config.name
-        self._policy = policy
+        self._engine = engine
         self._shared = shared
         self._stream: Stream | None = None
         self._rate_hz = 0
-        self._clock_s = self._stream_began_s = 0.0
-        self._clips: deque[Audio] = deque()
-        self._provisional: Report | None = None
+        self._clock_s = 0.0
+        self._heard: list[Audio] = []
         self._last_final: Report | None = None
-        self.batch = Batch()
         self._meter = Meter()
-        self._hearing = Hearing(config, shared.faults)
+        self._deafness = Deafness(config, shared.faults)
 
-    @property
-    def is_idle(self) -> bool:
-        """Whether the level is steady, and no transmission is open."""
-        stream = self._stream
-        return self._meter.steady_s > _IDLE_AFTER_S and (stream is None or stream.is_idle)
-
-    def admit(self, chunk: Chunk) -> list[Chunk]:
-        """Meter a chunk, in its source's thread. Return the chunks that are now due to be fed."""
-        self._meter.add(chunk)
-        if not (due := self.batch.add(chunk, may_wait=self.is_idle)):
-            self._hearing.note_audio()
-        return due
-
-    def feed(self, chunk: Chunk) -> list[Report]:
-        audio = chunk.audio
+    def feed(self, delivery: Delivery) -> list[Report]:
+        chunk, audio = delivery.chunk, delivery.chunk.audio
         reports = self.finish() if audio.rate_hz != self._rate_hz else []
         self._rate_hz = audio.rate_hz
+        self._meter.add(chunk)
+        self._deafness.note_delivery(delivery)
         if chunk.loss:
             self._count("audio", f"Audio was lost: {chunk.loss}.")
-        if len(audio.samples):
-            self._hearing.note_audio()
-        return reports + self._listen(audio.samples, chunk.carrier)
+        return reports + self._reports(self._push(chunk))
 
     def finish(self) -> list[Report]:
         """End any open transmission, since no more of it will come."""
-        self._hearing.has_audio = False
-        return self._close_stream()
+        self._deafness.has_audio = False
+        return self._reports(self._finish_stream())
 
-    def check_hearing(self, now_s: float) -> list[Report]:
-        """Report or clear deafness. For live channels only."""
-        reports = self.finish() if self._hearing.is_starved(now_s) else []
-        self._hearing.check(now_s, self._meter.flat_s)
+    def check_deafness(self, now_s: float) -> list[Report]:
+        """Report or clear it. For live channels only."""
+        reports = self.finish() if self._deafness.is_starved(now_s) else []
+        self._deafness.check(now_s, self._meter.flat_s)
         return reports
 
     def health(self) -> ChannelHealth:
-        return ChannelHealth(self.name, "ok" if self._hearing.is_ok else "deaf", self._last_final)
+        return ChannelHealth(self.name, "ok" if self._deafness.is_ok else "deaf", self._last_final)
 
     def level(self) -> Level:
-        return Level(self.name, self._meter.dbfs if self._hearing.has_audio else SILENCE_DBFS)
+        return Level(self.name, self._meter.dbfs if self._deafness.has_audio else SILENCE_DBFS)
 
-    def _listen(self, samples: Samples, carrier: bool | None) -> list[Report]:
+    def _push(self, chunk: Chunk) -> list[StreamEvent]:
         try:
             self._stream = self._stream or self._new_stream()
-            return [self._report(decision) for decision in self._stream.feed(samples, carrier)]
+            return self._stream.push(chunk.audio.samples, chunk.carrier)
         except Exception as error:
             self._on_error(error)
-            return self._close_stream()
+            return self._finish_stream()
         finally:
-            self._clock_s += len(samples) / max(self._rate_hz, 1)
+            self._clock_s += len(chunk.audio.samples) / max(self._rate_hz, 1)
 
     def _new_stream(self) -> Stream:
-        self._stream_began_s = self._clock_s
-        on_audio = self._clips.append if self._shared.keep_audio else None
-        model, rate_hz = self._shared.model, self._rate_hz
-        return Stream(model, self._policy, rate_hz, on_audio=on_audio, on_error=self._on_error)
+        options = StreamOptions(
+            audio=self._shared.keep_audio,
+            start_s=self._clock_s,
+            numbers=self._shared.transmission_numbers,
+            on_error=self._on_error,
+        )
+        return Stream(self._engine.model, self._engine.policy, self._rate_hz, options)
 
-    def _close_stream(self) -> list[Report]:
+    def _finish_stream(self) -> list[StreamEvent]:
         stream, self._stream = self._stream, None
+        if stream is None:
+            return []
         try:
-            return [self._report(decision) for decision in stream.close()] if stream else []
+            return stream.finish()
         except Exception as error:
             self._on_error(error)
-            self._clips.clear()
-            if self._provisional is None:
-                return []
-            start_s = self._provisional.decision.start_s - self._stream_began_s
-            end_s = self._clock_s - self._stream_began_s
-            return [self._report(Decision(start_s, end_s, True, Status.UNCERTAIN))]
+            return stream.abandon()
 
-    def _report(self, decision: Decision) -> Report:
-        began_s, earlier = self._stream_began_s, self._provisional
-        timed = replace(
-            decision, start_s=began_s + decision.start_s, end_s=began_s + decision.end_s
-        )
-        number = earlier.transmission if earlier else next(self._shared.transmission_numbers)
-        report = Report(self.name, number, time.time(), timed)
-        self._hearing.note_transmission()
-        if not decision.final:
-            self._provisional = report
+    def _reports(self, events: list[StreamEvent]) -> list[Report]:
+        reports = []
+        for event in events:
+            match event:
+                case Heard():
+                    self._heard.append(event.audio)
+                case Decided():
+                    reports.append(self._report(event))
+        return reports
+
+    def _report(self, event: Decided) -> Report:
+        report = Report(self.name, event.transmission, time.time(), event.decision)
+        self._deafness.note_transmission()
+        if not event.decision.final:
             return report
-        self._provisional, self._last_final = None, report
-        return replace(report, audio=self._clips.popleft()) if self._clips else report
+        heard, self._heard, self._last_final = self._heard, [], report
+        rate_hz = self._engine.model.spec.rate_hz
+        return replace(report, audio=joined("audio", heard).resampled(rate_hz)) if heard else report
 
     def _on_error(self, error: Exception) -> None:
         self._count("engine", describe(error))

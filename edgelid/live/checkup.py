@@ -11,12 +11,11 @@ from typing import Literal
 
 import numpy as np
 
-from edgelid.audio import Samples
+from edgelid.audio.samples import Samples
 from edgelid.live.config import Config
-from edgelid.live.endpoints import Sink
 from edgelid.live.faults import describe
-from edgelid.live.site import Input, Site
-from edgelid.stream import Stream
+from edgelid.live.setup import Input, Setup
+from edgelid.plugin.endpoints import Sink
 
 LISTEN_S = 3.0
 _QUIET_DBFS = -50
@@ -32,16 +31,16 @@ class Finding:
     detail: str
 
 
-def check_site(read_config: Callable[[], Config]) -> Iterator[Finding]:
+def check_setup(read_config: Callable[[], Config]) -> Iterator[Finding]:
     try:
-        site = Site(read_config())
+        setup = Setup(read_config())
     except Exception as error:
         yield Finding("FAIL", "config", describe(error))
         return
-    yield Finding("ok", "config", f"channels: {', '.join(each.name for each in site.channels)}")
-    checks = {"model": partial(_check_model, site)}
-    checks |= {f"source {name}": partial(_check_input, each) for name, each in site.inputs.items()}
-    checks |= {f"sink {name}": partial(_check_sink, sink) for name, sink in site.sinks.items()}
+    yield Finding("ok", "config", f"channels: {', '.join(each.name for each in setup.channels)}")
+    checks = {"model": partial(_check_model, setup)}
+    checks |= {f"source {name}": partial(_check_input, each) for name, each in setup.inputs.items()}
+    checks |= {f"sink {name}": partial(_check_sink, sink) for name, sink in setup.sinks.items()}
     for part, check in checks.items():
         try:
             yield from check(part)
@@ -49,18 +48,18 @@ def check_site(read_config: Callable[[], Config]) -> Iterator[Finding]:
             yield Finding("FAIL", part, describe(error))
 
 
-def _check_model(site: Site, part: str) -> Iterator[Finding]:
-    model, policy = site.model, next(iter(site.policies.values()))
-    yield Finding("ok", part, f"{site.config.model}, for {', '.join(model.spec.languages)}")
+def _check_model(setup: Setup, part: str) -> Iterator[Finding]:
+    model, engine = setup.model, next(iter(setup.engines.values()))
+    yield Finding("ok", part, f"{setup.config.model}, for {', '.join(model.spec.languages)}")
     rate_hz = model.spec.rate_hz
     noise = np.random.default_rng(0).normal(0, 0.1, round(_TRANSMISSION_S * rate_hz))
     times_s = []
     for _ in range(5):  # by the wall clock, so that other programs' load counts
-        stream, start_s = Stream(model, policy, rate_hz), time.monotonic()
+        stream, start_s = engine.stream(rate_hz), time.monotonic()
         stream.feed(noise, carrier=True)
         stream.close()
         times_s.append(time.monotonic() - start_s)
-    load = len(site.channels) * float(np.median(times_s)) / _TRANSMISSION_S
+    load = len(setup.channels) * float(np.median(times_s)) / _TRANSMISSION_S
     detail = f"{load:.1%} of one core with every channel busy"
     if load < _COMFORTABLE_LOAD:
         yield Finding("ok", "cpu", detail)

@@ -8,8 +8,8 @@ from msgspec.structs import fields
 
 from edgelid.errors import EdgelidError, suggest
 from edgelid.host import PluginHost
-from edgelid.settings import Settings
-from edgelid.shipped import DEFAULT_MODEL
+from edgelid.model.shipped import DEFAULT_MODEL
+from edgelid.plugin.settings import Settings
 
 Seconds = Annotated[float, Meta(ge=0)]
 

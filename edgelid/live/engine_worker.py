@@ -1,15 +1,16 @@
 """Runs every channel's audio through the model, and hands the results to the sinks."""
 
+import itertools
 import time
 from collections.abc import Sequence
-from queue import Empty
 
-from edgelid.live.channel import Channel
-from edgelid.live.events import Event, Heartbeat, Report
+from edgelid.live.channel import Channel, Shared
 from edgelid.live.faults import Faults
+from edgelid.live.inbox import Arrival, Inbox
+from edgelid.live.setup import Setup
 from edgelid.live.sink_worker import SinkWorker
-from edgelid.live.source_worker import Arrival, Arrivals, SourceWorker
 from edgelid.live.worker import Worker
+from edgelid.plugin.events import Event, Heartbeat, Report
 
 HEARTBEAT_S = 5
 _LEVEL_S = 0.09
@@ -19,19 +20,21 @@ _MAX_LAG_S = 2.0
 
 class EngineWorker(Worker):
     def __init__(
-        self,
-        sources: Sequence[SourceWorker],
-        sinks: Sequence[SinkWorker],
-        arrivals: Arrivals,
-        faults: Faults,
+        self, setup: Setup, inbox: Inbox, sinks: Sequence[SinkWorker], faults: Faults
     ) -> None:
         super().__init__("engine")
-        self._sources = sources
+        self._inbox = inbox
         self._sinks = sinks
-        self._arrivals = arrivals
         self._faults = faults
-        self._channels = [each for source in sources for each in source.channels.values()]
-        self._can_wait = all(worker.source.finite or not worker.source.live for worker in sources)
+        shared = Shared(faults, itertools.count(1), any(w.sink.wants_audio for w in sinks))
+        self._by_source = {
+            name: {n: Channel(c, setup.engines[c.name], shared) for n, c in given.channels.items()}
+            for name, given in setup.inputs.items()
+        }
+        self._channels = [each for own in self._by_source.values() for each in own.values()]
+        live = {name: given.source for name, given in setup.inputs.items() if given.source.live}
+        self._live_channels = [each for name in live for each in self._by_source[name].values()]
+        self._can_wait = all(source.finite for source in live.values())
         self._lag_s = self._last_arrival_s = 0.0
         self._wants_levels = any(worker.sink.wants_levels for worker in sinks)
         self._level_due_s = dict.fromkeys(self._channels, 0.0)
@@ -42,48 +45,43 @@ class EngineWorker(Worker):
         due_s = {duty: time.monotonic() + every_s for duty, every_s in duties.items()}
         while not self.stopping.is_set():
             next_duty = min(due_s, key=due_s.__getitem__)
-            if (wait_s := due_s[next_duty] - time.monotonic()) <= 0:
+            if (wait_s := due_s[next_duty] - time.monotonic()) > 0:
+                self._take(self._inbox.take(wait_s))
+            else:
                 next_duty()
                 due_s[next_duty] = time.monotonic() + duties[next_duty]
-                continue
-            try:
-                self._take(self._arrivals.get(timeout=wait_s))
-            except Empty:
-                self._lag_s = 0.0
-        for _ in range(self._arrivals.qsize()):
-            self._take(self._arrivals.get())
+        for _ in range(len(self._inbox)):
+            self._take(self._inbox.take(0))
         for channel in self._channels:
             self._send_reports(self.watched(channel.finish))
         self.has_finished = True
 
     def stop(self) -> None:
         super().stop()
-        self._arrivals.put(None)
+        self._inbox.close()
 
     def _take(self, arrival: Arrival | None) -> None:
         if arrival is None:
+            self._lag_s = 0.0
             return
-        worker, chunk = arrival.worker, arrival.chunk
-        if chunk is None:
-            for channel in worker.channels.values():
+        channels, delivery = self._by_source[arrival.source], arrival.delivery
+        if delivery is None:
+            for channel in channels.values():
                 self._send_reports(self.watched(channel.finish))
             return
         self._lag_s, self._last_arrival_s = time.monotonic() - arrival.at_s, arrival.at_s
-        channel = worker.channels[chunk.channel]
-        self._send_reports(self.watched(channel.feed, chunk))
-        if not channel.is_idle and arrival.at_s >= self._level_due_s[channel]:
+        channel = channels[delivery.chunk.channel]
+        self._send_reports(self.watched(channel.feed, delivery))
+        if not delivery.is_idle and arrival.at_s >= self._level_due_s[channel]:
             self._send_level(channel)
-        worker.done_with(chunk)
 
     def _check_channels(self) -> None:
-        live = [worker for worker in self._sources if worker.source.live]
-        # Audio that is still in the queue has arrived, so judge as of the last that was taken.
-        as_of_s = time.monotonic() if self._arrivals.empty() else self._last_arrival_s
-        if live and self._lag_s > _MAX_LAG_S:
+        # Audio that is still in the inbox has arrived, so judge as of the last that was taken.
+        as_of_s = self._last_arrival_s if len(self._inbox) else time.monotonic()
+        if self._live_channels and self._lag_s > _MAX_LAG_S:
             self._faults.count("cpu", "The engine is behind and may lose audio. Free some CPU.")
-        for worker in live:
-            for channel in worker.channels.values():
-                self._send_reports(self.watched(channel.check_hearing, as_of_s))
+        for channel in self._live_channels:
+            self._send_reports(self.watched(channel.check_deafness, as_of_s))
         for channel in self._channels:
             self._send_level(channel)
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 from edgelid.errors import EdgelidError
-from edgelid.live.events import Fault
+from edgelid.plugin.events import Fault
 
 # A fault that comes and goes counts as one until it has stayed away for this long.
 SETTLE_S = 10.0
@@ -34,7 +34,8 @@ class Faults:
             return list(self._active.values())
 
     def has(self, component: str) -> bool:
-        return component in self._active
+        with self._lock:
+            return component in self._active
 
     def report(self, component: str, message: str) -> None:
         fault = Fault(component, message)

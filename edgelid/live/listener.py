@@ -1,6 +1,5 @@
 """Starts a site's threads, watches over them and stops them in order."""
 
-import itertools
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -8,34 +7,39 @@ from queue import Empty, SimpleQueue
 
 from edgelid.errors import EdgelidError
 from edgelid.live import systemd
-from edgelid.live.channel import Channel, Shared
 from edgelid.live.engine_worker import EngineWorker
-from edgelid.live.events import Fault, Started
 from edgelid.live.faults import Faults, describe
+from edgelid.live.inbox import Inbox
 from edgelid.live.outbox import Outbox
+from edgelid.live.setup import Setup
 from edgelid.live.sink_worker import PATIENCE_S, SinkWorker
-from edgelid.live.site import Site
-from edgelid.live.source_worker import Arrivals, SourceWorker
+from edgelid.live.source_worker import SourceWorker
 from edgelid.live.worker import EndpointWorker, Worker
+from edgelid.plugin.events import Fault, Started
 
 _TICK_S = 0.5
-_CALM_TICK_S = 3.0  # waking up is most of what an idle site costs
+_CALM_TICK_S = 3.0  # waking up is most of what an idle setup costs
 _CLOCK_STEP_S = 1.0
 _MAX_QUEUED_CLIPS = 50
 
 
 class Listener:
-    def __init__(self, site: Site, log: Callable[[Fault], None], is_service: bool = False) -> None:
+    def __init__(
+        self, setup: Setup, log: Callable[[Fault], None], is_service: bool = False
+    ) -> None:
         """A service waits for devices that are absent at the start."""
         self._log = log
         self._is_service = is_service
-        self._hang_s = site.config.hang_s
-        self._is_live = any(each.source.live for each in site.inputs.values())
+        self._hang_s = setup.config.hang_s
+        self._is_live = any(each.source.live for each in setup.inputs.values())
         self._faults = Faults(self._announce)
-        self._sinks = self._sink_workers(site)
-        arrivals = Arrivals()
-        self._sources = self._source_workers(site, arrivals)
-        self._engine = EngineWorker(self._sources, self._sinks, arrivals, self._faults)
+        self._sinks = self._sink_workers(setup)
+        inbox = Inbox({name: len(given.channels) for name, given in setup.inputs.items()})
+        self._sources = [
+            SourceWorker(name, given, inbox, self._faults, must_open=not is_service)
+            for name, given in setup.inputs.items()
+        ]
+        self._engine = EngineWorker(setup, inbox, self._sinks, self._faults)
         self._workers = (self._engine, *self._sources, *self._sinks)
         self._ended = SimpleQueue[Worker | None]()
         """None only wakes the reader."""
@@ -68,31 +72,16 @@ class Listener:
             self._shut_down()
         self._raise_any_failure()
 
-    def _sink_workers(self, site: Site) -> list[SinkWorker]:
-        hello = Started(tuple(site.policies), site.model.spec.languages)
+    def _sink_workers(self, setup: Setup) -> list[SinkWorker]:
+        hello = Started(tuple(setup.engines), setup.model.spec.languages)
         workers = []
-        for name, sink in site.sinks.items():
-            room = site.config.queued_finals
+        for name, sink in setup.sinks.items():
+            room = setup.config.queued_finals
             outbox = Outbox(
                 min(room, _MAX_QUEUED_CLIPS) if sink.wants_audio else room, self._is_live
             )
             workers.append(
                 SinkWorker(name, sink, outbox, hello, self._faults, not self._is_service)
-            )
-        return workers
-
-    def _source_workers(self, site: Site, arrivals: Arrivals) -> list[SourceWorker]:
-        keep_audio = any(sink.wants_audio for sink in site.sinks.values())
-        shared = Shared(site.model, self._faults, itertools.count(1), keep_audio)
-        workers = []
-        for name, each in site.inputs.items():
-            channels = {
-                number: Channel(config, site.policies[config.name], shared)
-                for number, config in each.channels.items()
-            }
-            must_open = not self._is_service
-            workers.append(
-                SourceWorker(name, each.source, channels, arrivals, self._faults, must_open)
             )
         return workers
 

@@ -6,7 +6,7 @@ from collections import OrderedDict
 from collections.abc import Hashable
 from dataclasses import replace
 
-from edgelid.live.events import Event, Fault, Heartbeat, Level, Report
+from edgelid.plugin.events import Event, Fault, Heartbeat, Level, Report
 
 LATE_AFTER_S = 2.0
 _PROVISIONAL_LIFE_S = 1.0

@@ -4,11 +4,11 @@ import time
 from dataclasses import replace
 
 from edgelid.errors import EdgelidError
-from edgelid.live.endpoints import Sink
-from edgelid.live.events import Event, Fault, Level, Report, Started
 from edgelid.live.faults import Faults
 from edgelid.live.outbox import Outbox, is_final
 from edgelid.live.worker import EndpointWorker
+from edgelid.plugin.endpoints import Sink
+from edgelid.plugin.events import Event, Fault, Level, Report, Started
 
 PATIENCE_S = 5.0
 """How long a file or a shutdown waits for a sink that is down."""

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from edgelid.live.endpoints import Endpoint
 from edgelid.live.faults import Faults, describe
+from edgelid.plugin.endpoints import Endpoint
 
 Result = TypeVar("Result")
 

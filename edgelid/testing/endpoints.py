@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from edgelid import api
-from edgelid.audio import check_rate
-from edgelid.settings import parse_settings
+from edgelid.audio.samples import check_rate
+from edgelid.plugin.settings import parse_settings
 
 _CHUNKS_READ = 5
 

@@ -1,40 +1,45 @@
 """What each type of stage output must look like."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from edgelid import api
-from edgelid.model_spec import AUDIO
+from edgelid.plugin.evidence import OutputType
+from edgelid.plugin.stage_spec import AUDIO
 
 
 def check_output(
-    output: Any, stage: api.StageSpec, audio: api.Audio, languages: Sequence[str]
+    output: Any,
+    stage: api.StageSpec,
+    declared: OutputType | None,
+    audio: api.Audio,
+    languages: Sequence[str],
 ) -> None:
     # A front-end that works on another's features may leave some out.
     may_drop = stage.kind == "frontend" and stage.inputs != (AUDIO,)
     span_s = (0 if may_drop else audio.duration_s - 0.1, audio.duration_s + 0.1)
-    match stage.kind, output:
-        case "frontend", api.Features():
+    match declared, output:
+        case "features", api.Features():
             _check_frames(output.frames, output.frame_s, span_s)
-        case "recognizer", api.Emissions():
+        case "emissions" | None, api.Emissions():
             _check_frames(output.log_scores, output.frame_s, span_s)
-        case "recognizer", dict() if output:
+        case "hypotheses" | None, Mapping() if output:
             for hypothesis in output.values():
                 assert isinstance(hypothesis, api.Hypothesis), "hypotheses must be Hypothesis"
                 assert all(isinstance(t, str) for t in hypothesis.tokens), "tokens must be strings"
                 assert np.isfinite(hypothesis.acoustic + hypothesis.linguistic), (
                     "scores must be finite"
                 )
-        case "scorer", api.Scores():
+        case "scores", api.Scores():
             assert output.speech_s >= 0, "speech_s cannot be negative"
             for name, values in output.values.items():
                 assert values.shape in {(1,), (len(languages),)}, (
                     f"{name} needs a value per language"
                 )
                 assert np.isfinite(values).all(), f"{name} must be finite"
-        case "classifier", dict():
+        case "probabilities", Mapping():
             if output:
                 assert set(output) - {api.OTHER} == set(languages), (
                     "each language needs a probability"
@@ -42,7 +47,7 @@ def check_output(
                 assert min(output.values()) >= 0, "probabilities cannot be negative"
                 assert abs(sum(output.values()) - 1) < 1e-4, "probabilities must sum to one"
         case _:
-            raise AssertionError(f"a {stage.kind} cannot return {output!r:.80}")
+            raise AssertionError(f"this {stage.kind} cannot return {output!r:.80}")
 
 
 def _check_frames(frames: np.ndarray, frame_s: float, span_s: tuple[float, float]) -> None:

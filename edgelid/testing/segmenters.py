@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from edgelid import api
-from edgelid.settings import parse_settings
+from edgelid.plugin.settings import parse_settings
 from edgelid.testing import toy_speech
 
 

@@ -14,22 +14,23 @@ import numpy as np
 from msgspec.structs import replace
 
 from edgelid import api
-from edgelid.bundle import write_bundle
+from edgelid.engine.scoring import MIN_WINDOW_S
 from edgelid.host import PluginHost
-from edgelid.model import Model
-from edgelid.registration import KINDS, Registration
-from edgelid.settings import parse_settings
-from edgelid.stages import Stage
-from edgelid.tally import MIN_WINDOW_S
-from edgelid.testing import toy_speech
+from edgelid.model.bundle_writer import write_bundle
+from edgelid.model.stage_graph import Model
+from edgelid.plugin.registration import KINDS, Registration
+from edgelid.plugin.settings import parse_settings
+from edgelid.plugin.stages import Stage
+from edgelid.testing import toy_speech, toy_streams
 from edgelid.testing.outputs import check_output
+from edgelid.testing.streams import check_streams
 from edgelid.training.driver import Training
 from edgelid.training.recipe import Recipe
 
 _PACKAGE = "testing"
 _STAND_INS: dict[str, type[Stage]] = {
-    "features": toy_speech.ToyFrontend,
-    "emissions": toy_speech.ToyAcousticModel,
+    "features": toy_streams.StreamingFrontend,
+    "emissions": toy_streams.StreamingAcousticModel,
     "hypotheses": toy_speech.ToyDecoder,
     "scores": toy_speech.ToyScorer,
     "probabilities": toy_speech.ToyClassifier,
@@ -63,7 +64,7 @@ def check_stage(
         folder = Path(temporary)
         recipe = _recipe(toy_speech.write_corpus(folder), [*after, checked])
         training = Training(recipe, folder, folder / "cache", host)
-        write_bundle(folder / "bundle", recipe.model_spec(), training.fit())
+        write_bundle(folder / "bundle", training.model.spec_to_store(), training.fit())
         for file in folder.glob("bundle/*/*"):
             assert file.suffix in {".npz", ".onnx"}, f"{file.name} must be .npz arrays or .onnx"
         check_loaded_stage(Model.load(folder / "bundle", host), "checked", like=training.model)
@@ -75,13 +76,15 @@ def check_loaded_stage(model: Model, name: str, like: Model) -> None:
     sounds = [api.Audio(s, toy_speech.RATE_HZ).resampled(model.spec.rate_hz) for s in _sounds()]
     outputs = [model.outputs(audio)[name] for audio in sounds]
     for audio, output in zip(sounds, outputs, strict=True):
-        check_output(output, spec, audio, model.spec.languages)
+        check_output(output, spec, model.output_types[name], audio, model.spec.languages)
     for other_model, promise in [
         (model, "run must keep nothing from one transmission to the next"),
         (like, "load must restore all that fit learned"),
     ]:
         again = [other_model.outputs(audio)[name] for audio in reversed(sounds)]
         assert list(map(_content, outputs)) == list(map(_content, reversed(again))), promise
+    if isinstance(model.stages[name], api.Streaming):
+        check_streams(model, name, sounds)
 
 
 def _content(output: object) -> bytes:

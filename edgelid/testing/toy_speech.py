@@ -13,7 +13,7 @@ WORDS = {"es": ["mano", "sano", "mono", "somos"], "en": ["seem", "mean", "seen",
 _SOUNDS = {"seem": "sim", "mean": "min", "seen": "sin", "knees": "niz"}  # Spanish is as spelt
 _TONES_HZ = dict(zip("aimnosz", range(400, 3200, 400), strict=True))
 _PHONE_SAMPLES = 800
-_FRAME_SAMPLES = 80
+FRAME_SAMPLES = 80
 
 
 def say(words: list[str], rng: np.random.Generator) -> api.Samples:
@@ -39,10 +39,10 @@ def write_corpus(folder: Path, clips_per_language: int = 24) -> Path:
 
 class ToyFrontend(api.Frontend):
     def run(self, audio: api.Audio) -> api.Features:
-        count = len(audio.samples) // _FRAME_SAMPLES
-        spectra = np.fft.rfft(audio.samples[: count * _FRAME_SAMPLES].reshape(count, -1))
-        bins = [hz * _FRAME_SAMPLES // RATE_HZ for hz in _TONES_HZ.values()]
-        return api.Features(np.log(np.abs(spectra[:, bins]) + 0.01), _FRAME_SAMPLES / RATE_HZ)
+        count = len(audio.samples) // FRAME_SAMPLES
+        spectra = np.fft.rfft(audio.samples[: count * FRAME_SAMPLES].reshape(-1, FRAME_SAMPLES))
+        bins = [hz * FRAME_SAMPLES // RATE_HZ for hz in _TONES_HZ.values()]
+        return api.Features(np.log(np.abs(spectra[:, bins]) + 0.01), FRAME_SAMPLES / RATE_HZ)
 
 
 class ToyAcousticModel(api.Recognizer):

@@ -1,23 +1,21 @@
 """Fits a recipe's stages in order, and skips those that an earlier run finished."""
 
-import hashlib
 import shutil
 import sys
 import time
-from collections.abc import Sequence
 from pathlib import Path
 
-from edgelid.audio_file import find_audio_files
-from edgelid.bundle import write_bundle
+from edgelid.audio.files import find_audio_files
 from edgelid.errors import EdgelidError
 from edgelid.host import PluginHost
-from edgelid.model import Model
-from edgelid.model_spec import AUDIO
-from edgelid.settings import read_settings
-from edgelid.training.corpus import TrainingClip, read_corpus
+from edgelid.model.bundle_writer import write_bundle
+from edgelid.model.stage_graph import Model
+from edgelid.plugin.settings import read_settings, spelt_out
+from edgelid.training.fingerprints import Fingerprints
 from edgelid.training.radio import RadioChannel
 from edgelid.training.recipe import Recipe, RecipeStage
-from edgelid.training.training_set import TrainingSet, read_at_rate
+from edgelid.training.split import read_corpus
+from edgelid.training.stage_data import StageData, read_at_rate
 
 
 class Training:
@@ -33,8 +31,7 @@ class Training:
         self._radio = RadioChannel(
             recipe.rate_hz, *([read_at_rate(f, recipe.rate_hz) for f in files] for files in sounds)
         )
-        channel = recipe.channel.share, [list(map(_identity, files)) for files in sounds]
-        self._fingerprints = {AUDIO: repr((recipe.languages, recipe.rate_hz, channel))}
+        self._fingerprints = Fingerprints(recipe, folder, sounds)
 
     def fit(self) -> dict[str, Path]:
         """Fit and load every stage, and return their folders."""
@@ -49,13 +46,14 @@ class Training:
         ]
         if not clips:
             raise EdgelidError(f"No clip is left for stage {stage.name!r}. Add data or speakers.")
-        workspace = self._cache / f"{stage.name}-{self._fingerprint(stage, clips)}"
+        settings = spelt_out(self.model.stages[stage.name].settings)
+        workspace = self._cache / f"{stage.name}-{self._fingerprints.of(stage, settings, clips)}"
         fitted, unfinished = workspace / "fitted", workspace / "unfinished"
         if not fitted.exists():
             started_s = time.monotonic()
             shutil.rmtree(unfinished, ignore_errors=True)
             unfinished.mkdir(parents=True)
-            data = TrainingSet(
+            data = StageData(
                 stage=stage.name,
                 model=self.model,
                 clips=clips,
@@ -74,28 +72,14 @@ class Training:
         self.model.stages[stage.name].load(fitted)
         return fitted
 
-    def _fingerprint(self, stage: RecipeStage, clips: Sequence[TrainingClip]) -> str:
-        """Changes whenever anything that the stage learns from does."""
-        named_files = [self._folder / text for text in _strings(stage.settings)]
-        facts = (
-            stage.plugin,
-            stage.settings,
-            stage.fit,
-            self.recipe.seed,
-            [self._fingerprints[name] for name in stage.inputs],
-            [(_identity(c.path), c.language, c.text, c.weight) for c in clips],
-            [file.read_bytes() for file in named_files if file.is_file()],
-        )
-        self._fingerprints[stage.name] = hashlib.sha256(repr(facts).encode()).hexdigest()[:12]
-        return self._fingerprints[stage.name]
-
 
 def train(recipe_path: Path, cache: Path, host: PluginHost, out: Path | None = None) -> Path:
     """Make the recipe's bundle and return its folder."""
     recipe = read_settings(recipe_path, Recipe)
-    stage_folders = Training(recipe, recipe_path.parent, cache, host).fit()
+    training = Training(recipe, recipe_path.parent, cache, host)
+    stage_folders = training.fit()
     out = out or recipe_path.parent / (recipe.out or recipe_path.stem)
-    write_bundle(out, recipe.model_spec(), stage_folders)
+    write_bundle(out, training.model.spec_to_store(), stage_folders)
     return out
 
 
@@ -104,16 +88,3 @@ def _sound_files(folder: Path, name: str) -> list[Path]:
     if name and not files:
         raise EdgelidError(f"{folder / name} holds no audio. Correct the recipe's [channel].")
     return files
-
-
-def _identity(file: Path) -> tuple[str, int]:
-    """The same wherever the file's folder is moved."""
-    return file.name, file.stat().st_size
-
-
-def _strings(value: object) -> list[str]:
-    if isinstance(value, dict):
-        value = list(value.values())
-    if isinstance(value, list):
-        return [text for item in value for text in _strings(item)]
-    return [value] if isinstance(value, str) else []

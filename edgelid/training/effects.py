@@ -1,15 +1,14 @@
 """The things that a radio does to a signal, one at a time."""
 
 import io
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import soundfile
 import soxr
 
-from edgelid.audio import Samples
-
-Rng: TypeAlias = "np.random.Generator"  # quoted, since loading it would cost every run 3 MB
+from edgelid.audio.samples import Samples
+from edgelid.plugin.training_set import Rng
 
 _BLOCK_SAMPLES = 512
 _TELEPHONE_CODECS = ["ULAW", "ALAW", "GSM610", "IMA_ADPCM"]

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from edgelid.audio import Samples
-from edgelid.training.effects import Rng
+from edgelid.audio.samples import Samples
+from edgelid.plugin.training_set import Rng
 
 
 def non_speech(duration_s: float, rate_hz: int, noises: Sequence[Samples], rng: Rng) -> Samples:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from edgelid.audio import Samples
+from edgelid.audio.samples import Samples
+from edgelid.plugin.training_set import Rng
 from edgelid.training import effects
-from edgelid.training.effects import Rng
 
 
 class RadioChannel:

@@ -6,8 +6,9 @@ from msgspec import Meta, field
 from msgspec.structs import replace
 
 from edgelid.languages import language_code
-from edgelid.model_spec import ModelSpec, StageSpec
-from edgelid.settings import Settings
+from edgelid.model.spec import ModelSpec
+from edgelid.plugin.settings import Settings
+from edgelid.plugin.stage_spec import StageSpec
 
 Positive = Annotated[float, Meta(gt=0)]
 Share = Annotated[float, Meta(ge=0, le=1)]

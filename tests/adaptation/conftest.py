@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 import soundfile
 
-from edgelid.bundle import write_bundle
-from edgelid.model_spec import ModelSpec, SegmenterSpec, StageSpec
+from edgelid.api import StageSpec
+from edgelid.model.bundle_writer import write_bundle
+from edgelid.model.spec import ModelSpec, SegmenterSpec
 
 RATE_HZ = 8000
 FAVOURITE_TONES = {

@@ -7,10 +7,10 @@ import soundfile
 
 from edgelid import Engine
 from edgelid.adaptation.back_end import folds
-from edgelid.adaptation.hearing import HeardClip
+from edgelid.adaptation.scored_clip import ScoredClip
 from edgelid.adaptation.site_clips import MAX_CLIPS, read_site_clips
-from edgelid.manifest import Clip
-from edgelid.shipped import shipped_models
+from edgelid.corpus.manifest import Clip
+from edgelid.model.shipped import shipped_models
 from tests import needs
 
 RATE_HZ = 8000
@@ -137,7 +137,7 @@ def test_words_need_a_model_that_knows_phones(adapt, site, tmp_path):
 
 def test_folds_hold_out_each_clip_once_and_never_split_a_speaker():
     clips = [Clip(Path(f"{n}.wav"), ["es", "en"][n % 2], f"speaker {n % 11}") for n in range(60)]
-    splits = list(folds([HeardClip(clip, 1.0, {}, []) for clip in clips]))
+    splits = list(folds([ScoredClip(clip, 1.0, {}, []) for clip in clips]))
     assert sorted(h.clip.path for _, held in splits for h in held) == sorted(c.path for c in clips)
     for training, held_out in splits:
         assert not {h.clip.speaker for h in training} & {h.clip.speaker for h in held_out}

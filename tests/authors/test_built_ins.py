@@ -5,8 +5,8 @@ import pytest
 from edgelid import testing
 from edgelid.api import DEFAULT_MODEL, StageSpec, open_bundle
 from edgelid.host import PluginHost
-from edgelid.model import Model
-from edgelid.shipped import shipped_models
+from edgelid.model.shipped import shipped_models
+from edgelid.model.stage_graph import Model
 from edgelid.testing.stages import check_loaded_stage
 from tests import needs
 
@@ -24,7 +24,6 @@ TRAINED_ON_TOY_SPEECH = {
     "gmm-hmm": ("features", {"gaussians": 2, "languages": ["es"]}),
     "phone-loop": ("emissions",),
     "word-loop": ("emissions",),
-    "local-words": ("emissions", {"words": ["es:somos"]}),
     "acoustic": ("hypotheses",),
     "pprlm": ("hypotheses",),
     "prior": (["probabilities", "scores"],),

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from edgelid.api import StageSpec
-from edgelid.bundle import write_bundle
-from edgelid.model_spec import ModelSpec, SegmenterSpec
+from edgelid.model.bundle_writer import write_bundle
+from edgelid.model.spec import ModelSpec, SegmenterSpec
 
 PLUGINS = """
 from __future__ import annotations

@@ -11,7 +11,7 @@ import pytest
 import soundfile
 
 from edgelid import EdgelidError
-from edgelid.audio_file import read_audio
+from edgelid.audio.files import read_audio
 from tests import needs
 
 RATE_HZ = 16_000

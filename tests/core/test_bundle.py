@@ -1,14 +1,12 @@
 import shutil
-import tomllib
-from pathlib import Path
 
 import pytest
 
-from edgelid import EdgelidError, Engine, bundle
+from edgelid import EdgelidError, Engine
 from edgelid.api import load_onnx
-from edgelid.host import PluginHost
-from edgelid.model import Model
-from edgelid.settings import parse_settings
+from edgelid.model import bundle
+from edgelid.model.bundle_writer import write_bundle
+from edgelid.model.shipped import shipped_models
 
 
 @pytest.fixture
@@ -39,7 +37,7 @@ def test_a_copied_bundle_gives_the_same_decision(copy, engine, speech):
         (lambda f: (f / "model.toml").write_bytes(b"\xff["), "model.toml cannot be read"),
         (lambda f: (f / "model.toml").write_text(""), "damaged"),
         (lambda f: (f / "model.toml").unlink(), "No model at"),
-        (lambda f: edit_index(f, "format = 1", "format = 99"), "Upgrade edgelid"),
+        (lambda f: edit_index(f, "format = 2", "format = 99"), "Upgrade edgelid"),
         (lambda f: edit_index(f, '"encoder-', '"../encoder-'), "lies outside"),
         (lambda f: edit_index(f, '"log-mel"', '"wavelet"'), "No frontend plugin named 'wavelet'"),
     ],
@@ -85,16 +83,54 @@ def test_an_interrupted_rewrite_leaves_the_old_bundle_whole(copy, tmp_path, monk
     with monkeypatch.context() as patch:
         patch.setattr("tomli_w.dumps", lambda _: (_ for _ in ()).throw(KeyboardInterrupt))
         with pytest.raises(KeyboardInterrupt):
-            bundle.write_bundle(copy, old.spec, new_folders)
+            write_bundle(copy, old.spec, new_folders)
     assert bundle.open_bundle(copy) == old
 
-    bundle.write_bundle(copy, old.spec, new_folders)
+    write_bundle(copy, old.spec, new_folders)
     assert [graph.read_bytes() for graph in copy.glob("encoder-*/*.onnx")] == [b"new"]
     assert (copy / "recipe.toml").exists()
 
 
-@pytest.mark.parametrize("index", sorted(Path(__file__).parents[1].glob("data/released/*.toml")))
-def test_the_plugins_and_settings_of_a_released_model_are_still_accepted(index):
-    table = tomllib.loads(index.read_text("utf-8"))
-    model = Model(parse_settings(table, bundle._Index, index.name), PluginHost())
-    assert list(model.stages) == [stage["name"] for stage in table["stages"]]
+def test_a_stage_left_out_of_the_folders_is_not_loaded_from_an_unchecked_place(copy, tmp_path):
+    folder = graph_of(copy).parent
+    lines = (copy / "model.toml").read_text("utf-8").splitlines()
+    (copy / "model.toml").write_text("\n".join(line for line in lines if folder.name not in line))
+    (copy / "encoder").symlink_to(folder.rename(tmp_path / "elsewhere"))
+    with pytest.raises(EdgelidError, match="'encoder' did not load"):
+        Engine.load(copy)
+
+
+def test_a_hidden_file_may_lie_in_a_folder_but_not_lead_out_of_it(copy, tmp_path):
+    (graph_of(copy).parent / ".DS_Store").touch()
+    Engine.load(copy)
+    (graph_of(copy).parent / ".weights").symlink_to(tmp_path)
+    with pytest.raises(EdgelidError, match="lies outside"):
+        Engine.load(copy)
+
+
+@pytest.mark.parametrize("name", shipped_models())
+def test_a_shipped_model_leaves_no_setting_to_the_code(name):
+    model = Engine.load(name).model
+    assert model.spec == model.spec_to_store()
+
+
+def test_shipped_models_hold_each_file_once():
+    files = [file for folder in shipped_models().values() for file in folder.glob("*/*.*")]
+    assert len(set(map(bundle.sha256_of, files))) == len(files)
+
+
+def test_a_users_bundle_borrows_nothing(tmp_path):
+    fast = bundle.open_bundle("es-en-fast")
+    assert fast.path not in fast.stage_folders["encoder"].parents
+    write_bundle(tmp_path, fast.spec, fast.stage_folders)
+    assert {each.parent for each in bundle.open_bundle(tmp_path).stage_folders.values()} == {
+        tmp_path
+    }
+
+
+def test_only_a_shipped_model_can_lend(tmp_path):
+    copy = shutil.copytree(bundle.open_bundle("es-en-fast").path, tmp_path / "fast")
+    Engine.load(copy)
+    edit_index(copy, '= "es-en"', f'= "{shipped_models()["es-en"]}"')
+    with pytest.raises(EdgelidError, match="lies outside"):
+        Engine.load(copy)

@@ -171,3 +171,23 @@ def test_a_segmenter_that_raises_is_named(engine, speech, monkeypatch, method):
     monkeypatch.setattr(segmenter, method, lambda *_: 1 / 0)
     with pytest.raises(EdgelidError, match="segmenter 'energy' of edgelid failed: ZeroDivision"):
         engine.identify(speech["es"].samples, speech["es"].rate_hz)
+
+
+def test_explaining_changes_no_probability(engine, speech):
+    plain = engine.identify(speech["es"].samples, RATE_HZ)
+    explained = Engine(engine.model, explain=True).identify(speech["es"].samples, RATE_HZ)
+    assert explained.probabilities == pytest.approx(plain.probabilities, rel=1e-3)
+    assert all(explained.explanation["tokens"].values())
+
+
+def test_the_threshold_and_the_pause_can_be_set(speech):
+    samples = np.concatenate([speech["es"].samples, silence(0.7), speech["es"].samples])
+    samples += np.random.default_rng(0).normal(0, 0.003, len(samples))
+
+    def finals(**options):
+        return [each.status for each in streamed(Engine.load(**options), [samples]) if each.final]
+
+    assert finals(max_pause_s=3) == ["identified"]
+    assert finals(max_pause_s=0.5, min_confidence=1) == ["uncertain"] * 2
+    with pytest.raises(EdgelidError, match="min_confidence cannot be 80"):
+        Engine.load(min_confidence=80)

@@ -3,7 +3,7 @@ import unicodedata
 import pytest
 
 from edgelid import EdgelidError
-from edgelid.manifest import Clip, read_clips
+from edgelid.corpus.manifest import Clip, read_clips
 
 CLEAN = """path,language,speaker,text
 clips/a.wav,es,José,"Iberia 3421, buenos días"

@@ -2,7 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from edgelid.decision import percent
-from edgelid.policy import Policy
+from edgelid.engine.policy import Policy
 
 EVEN = {"es": 0.5, "en": 0.5, "other": 0.0}
 

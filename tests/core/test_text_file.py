@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edgelid import EdgelidError
-from edgelid.text_file import read_text
+from edgelid.text.files import read_text
 
 WORDS = ["pista", "señal", "días", "Málaga", "¿listo?", "françois", "runway", "32", "\n"]
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from edgelid.audio import Audio
+from edgelid.audio.samples import Audio
 from edgelid.evaluation.clip_meter import ClipMeter, first_seconds
 
 

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
+from edgelid.engine.policy import Policy
 from edgelid.evaluation import figures
 from edgelid.evaluation.detection import det_curve
 from edgelid.evaluation.rate import mean_rate, rate_of
 from edgelid.evaluation.summary import summarise, tables
 from edgelid.evaluation.trial import Trial
-from edgelid.policy import Policy
 
 POLICY = Policy(0.8, {}, {"es", "en", "other"})
 

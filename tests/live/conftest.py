@@ -6,7 +6,7 @@ import pytest
 from edgelid.live import engine_worker, faults, sink_worker, worker
 from tests.bridge.console import Console
 from tests.live.rig import Command, Rig
-from tools.sound_card import SoundCard
+from tools.simulation.sound_card import SoundCard
 
 
 @pytest.fixture

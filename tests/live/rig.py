@@ -16,8 +16,8 @@ from edgelid import api
 from edgelid.host import PluginHost
 from edgelid.live.config import Config
 from edgelid.live.listener import Listener
-from edgelid.live.site import Site
-from edgelid.settings import parse_settings
+from edgelid.live.setup import Setup
+from edgelid.plugin.settings import parse_settings
 
 PATIENCE_S = 60
 
@@ -88,8 +88,8 @@ class Rig:
             return [{"plugin": each} if isinstance(each, str) else each for each in entries]
 
         config |= {"sources": tables(sources), "sinks": tables(["record", *sinks])}
-        self.site = Site(parse_settings(config, Config, "the test"), self.host)
-        self.listener = Listener(self.site, self.logged.append, is_service=True)
+        self.setup = Setup(parse_settings(config, Config, "the test"), self.host)
+        self.listener = Listener(self.setup, self.logged.append, is_service=True)
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
         return self

@@ -9,15 +9,15 @@ import soundfile
 from edgelid import EdgelidError
 from edgelid.host import PluginHost
 from edgelid.live.config import Config, EndpointConfig
-from edgelid.live.site import Site
-from edgelid.settings import parse_settings, read_settings
+from edgelid.live.setup import Setup
+from edgelid.plugin.settings import parse_settings, read_settings
 from tests.live.rig import free_port
 
 ROOT = Path(__file__).parents[2]
 
 
 def site(toml):
-    return Site(parse_settings(tomllib.loads(toml), Config, "site.toml"))
+    return Setup(parse_settings(tomllib.loads(toml), Config, "site.toml"))
 
 
 @pytest.mark.parametrize(
@@ -65,9 +65,9 @@ def test_unnamed_channels_are_named_after_their_source():
 
 
 def test_the_example_and_the_manual_are_valid():
-    assert len(Site(read_settings(ROOT / "tools/service/site.toml", Config)).policies) == 2
+    assert len(Setup(read_settings(ROOT / "tools/service/site.toml", Config)).engines) == 2
     examples = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/configuration.md").read_text(), re.S)
-    assert examples and all(site(example).policies for example in examples)
+    assert examples and all(site(example).engines for example in examples)
 
 
 def test_each_channel_has_its_own_languages_and_priors(rig, speech, tmp_path):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from edgelid import api
-from edgelid.live import engine_worker, hearing, sink_worker
+from edgelid.live import deafness, engine_worker, sink_worker
 from tests.live.rig import wait_until
 
 
@@ -147,7 +147,7 @@ def test_a_source_that_raises_finishes_its_transmission_and_is_reopened(rig, wor
 def test_a_stage_that_raises_costs_one_uncertain_final(rig, word, monkeypatch):
     running = rig().start()
     with monkeypatch.context() as patch:
-        patch.setattr(running.site.model.stages["mel"], "run", lambda audio: 1 / 0)
+        patch.setattr(running.setup.model.stages["mel"], "run", lambda audio: 1 / 0)
         running.transmit(np.tile(word, 30))
         assert running.finals(1)[0].decision.status == "uncertain"
     assert "ZeroDivisionError" in running.fault("channel radio engine").message
@@ -176,7 +176,7 @@ def test_a_hang_is_reported_to_the_sinks_and_ends_the_run(rig, word, monkeypatch
             yield release.wait() and None
 
     running = rig(stuck=Stuck).start(["radio" if part == "engine" else "stuck"], hang_s=1)
-    monkeypatch.setattr(running.site.model.stages["mel"], "run", lambda audio: release.wait())
+    monkeypatch.setattr(running.setup.model.stages["mel"], "run", lambda audio: release.wait())
     running.transmit(word)
     assert f"{part} hung" in str(running.join())
     assert running.fault(part) and running.listener.is_stuck
@@ -196,7 +196,7 @@ def test_a_clock_step_is_reported_and_moves_only_the_wall_time(rig, word, monkey
 
 
 def test_one_deaf_channel_ends_its_transmission_and_spares_the_other(rig, word, monkeypatch):
-    monkeypatch.setattr(hearing, "DEAF_AFTER_S", 1.0)
+    monkeypatch.setattr(deafness, "DEAF_AFTER_S", 1.0)
     running = rig().start([{"plugin": "radio", "channels": [{"name": "a"}, {"name": "b"}]}])
     running.transmit(word, channel=1, end=False)
 
@@ -215,7 +215,7 @@ def test_one_deaf_channel_ends_its_transmission_and_spares_the_other(rig, word, 
 
 
 def test_a_frequency_that_is_quiet_for_too_long_is_suspect(rig, word, monkeypatch):
-    monkeypatch.setattr(hearing, "DEAF_AFTER_S", 60)
+    monkeypatch.setattr(deafness, "DEAF_AFTER_S", 60)
     running = rig().start([{"plugin": "radio", "channels": [{"name": "a", "max_quiet_s": 0.8}]}])
     assert "no transmission for 0.8 s" in running.fault("channel a").message
 
@@ -223,7 +223,7 @@ def test_a_frequency_that_is_quiet_for_too_long_is_suspect(rig, word, monkeypatc
 def test_an_engine_that_falls_behind_says_so(rig, word, monkeypatch):
     monkeypatch.setattr(engine_worker, "_MAX_LAG_S", 0.1)
     running = rig().start()
-    monkeypatch.setattr(running.site.model, "classify", lambda scores: time.sleep(0.15) or {})
+    monkeypatch.setattr(running.setup.model, "classify", lambda scores: time.sleep(0.15) or {})
     for _ in range(7):
         running.transmit(word)
     running.fault("cpu")

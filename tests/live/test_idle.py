@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 
 from edgelid import api
 from edgelid.host import PluginHost
-from edgelid.live.batch import BATCH_S, Batch
-from edgelid.live.source_worker import IDLE_SLACK_S
+from edgelid.plugin.idle import IDLE_SLACK_S, MAX_HELD_S, IdleGate
 from tests import needs
 from tests.live.rig import PATIENCE_S, wait_until
 
@@ -44,7 +43,7 @@ CHUNKS = st.tuples(
 
 
 @given(st.lists(CHUNKS, max_size=30))
-def test_batching_keeps_every_sample_and_loss_in_its_place(drawn):
+def test_holding_back_keeps_every_sample_and_loss_in_its_place(drawn):
     def spelt_out(chunks):
         return [
             each
@@ -53,13 +52,14 @@ def test_batching_keeps_every_sample_and_loss_in_its_place(drawn):
             + [(x, chunk.audio.rate_hz, chunk.carrier) for x in chunk.audio.samples[::40].tolist()]
         ]
 
-    batch, sent, taken = Batch(), [], []
-    for number, (length, rate_hz, carrier, loss, may_wait) in enumerate(drawn):
-        sent.append(api.Chunk(api.Audio(np.full(length, number), rate_hz), 1, carrier, loss))
-        taken += batch.add(sent[-1], may_wait)
+    gate, sent, taken = IdleGate(), [], []
+    for length, rate_hz, carrier, loss, is_steady in [(20000, 8000, None, None, True), *drawn]:
+        samples = np.arange(length) % 2 + len(sent) if is_steady else np.arange(length) ** 2
+        sent.append(api.Chunk(api.Audio(samples.astype(np.float32), rate_hz), 1, carrier, loss))
+        taken += [delivery.chunk for delivery in gate.admit(sent[-1])]
         sent_s, taken_s = (sum(c.audio.duration_s for c in each) for each in (sent, taken))
-        assert sent_s - taken_s < (BATCH_S if may_wait else 1e-9)
-    assert spelt_out(taken + batch.release()) == spelt_out(sent)
+        assert sent_s - taken_s < (MAX_HELD_S if gate.is_idle else 1e-9)
+    assert spelt_out(taken + [delivery.chunk for delivery in gate.release()]) == spelt_out(sent)
 
 
 @needs.portaudio

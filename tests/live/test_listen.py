@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import select
 import socket
 import subprocess
 import sys
@@ -14,7 +15,7 @@ import pytest
 import soundfile
 
 from tests import needs
-from tests.live.rig import free_port, rtp, send_udp, wait_until
+from tests.live.rig import PATIENCE_S, free_port, rtp, send_udp, wait_until
 
 LISTEN = [sys.executable, "-m", "edgelid", "listen"]
 
@@ -51,9 +52,10 @@ def test_a_terminal_shows_a_meter_and_live_probabilities(speech_files, cleanup):
     command = [*LISTEN, "--realtime", "--source", f"file:{speech_files['es']}"]
     process = subprocess.Popen(command, stdout=terminal, env=os.environ | {"TERM": "xterm"})
     cleanup(process.kill)
-    cleanup(os.close, terminal)
+    os.close(terminal)  # so that reading fails, and does not wait, if the command dies
     shown = b""
     while not re.search(rb"en +\d+%", shown) and b"#1" not in shown:
+        assert select.select([screen], [], [], PATIENCE_S)[0], shown
         shown += os.read(screen, 4096)
     assert "█".encode() in shown and re.search(rb"es +\d+%.*en +\d+%", shown)
 
@@ -159,6 +161,7 @@ def test_a_default_run_opens_no_network_connection(sound_card, speech_files, tmp
     process = subprocess.Popen([*strace, *LISTEN], stdout=subprocess.PIPE)
     cleanup(process.kill)
     sound_card.play(speech_files["en"])
+    assert select.select([process.stdout], [], [], PATIENCE_S)[0]
     assert b"#1" in process.stdout.readline()
     os.kill(int(Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text()), 15)
     assert process.wait(60) == 0

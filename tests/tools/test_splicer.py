@@ -5,7 +5,7 @@ import numpy as np
 
 from edgelid import Engine
 from edgelid.api import Audio
-from edgelid.manifest import Clip
+from edgelid.corpus.manifest import Clip
 from tests import needs
 from tools.synthesis.alignment import PAUSE, AlignedRecording, align
 from tools.synthesis.splicer import Splicer

@@ -4,9 +4,9 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edgelid.manifest import Clip
-from edgelid.training.corpus import assign_parts
+from edgelid.corpus.manifest import Clip
 from edgelid.training.recipe import SplitSpec
+from edgelid.training.split import assign_parts
 
 
 def clips_of(speaker, count, folder="read", language="es"):

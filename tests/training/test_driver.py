@@ -8,7 +8,8 @@ import soundfile
 
 from edgelid import EdgelidError, Engine
 from edgelid.host import PluginHost
-from edgelid.settings import read_settings
+from edgelid.plugin.settings import read_settings
+from edgelid.testing import toy_speech
 from edgelid.training.driver import train
 from edgelid.training.recipe import Recipe
 from tests import needs
@@ -24,11 +25,25 @@ data = [{ clips = "clips.tsv" }]
 segmenter = { plugin = "energy" }
 stages = [
   { name = "mel", kind = "frontend", plugin = "log-mel", inputs = ["audio"] },
-  { name = "encoder", kind = "recognizer", plugin = "neural", inputs = ["mel"], settings = { base = "WHISPER", teacher = "WHISPER", feed_forward_width = 64, steps = 300, blend_step = 240, batch_s = 12, learning_rate = 0.01 } },
+  { name = "encoder", kind = "recognizer", plugin = "neural", inputs = ["mel"], settings = { base = "WHISPER", teacher = "WHISPER", feed_forward_width = 64, steps = 300, batch_s = 12, learning_rate = 0.01 } },
   { name = "phones", kind = "recognizer", plugin = "phone-loop", inputs = ["encoder"] },
   { name = "pprlm", kind = "scorer", plugin = "pprlm", inputs = ["phones"] },
   { name = "head", kind = "scorer", plugin = "language-head", inputs = ["encoder"] },
   { name = "classifier", kind = "classifier", plugin = "gaussian", inputs = ["head", "pprlm"], settings = { min_speech_s = 0.0 }, fit = { parts = ["language"] } },
+]
+"""  # noqa: E501
+CHEAP_RECIPE = """
+languages = ["es", "en"]
+rate_hz = 8000
+data = [{ clips = "MANIFEST" }]
+channel = { share = 0 }
+segmenter = { plugin = "energy" }
+stages = [
+  { name = "plp", kind = "frontend", plugin = "mf-plp", inputs = ["audio"] },
+  { name = "hmm", kind = "recognizer", plugin = "gmm-hmm", inputs = ["plp"], settings = { gaussians = 1 }, fit = { clips = ["MANIFEST"] } },
+  { name = "phones", kind = "recognizer", plugin = "phone-loop", inputs = ["hmm"] },
+  { name = "fit", kind = "scorer", plugin = "acoustic", inputs = ["phones"] },
+  { name = "classifier", kind = "classifier", plugin = "logistic", inputs = ["fit"] },
 ]
 """  # noqa: E501
 
@@ -77,7 +92,7 @@ def test_an_interrupted_run_resumes_and_makes_a_working_model(recipe, capsys, mo
         raise KeyboardInterrupt(message)
 
     with monkeypatch.context() as patch:
-        patch.setattr("edgelid.api.TrainingSet.warn", interrupt)
+        patch.setattr("edgelid.training.stage_data.StageData.warn", interrupt)
         with pytest.raises(KeyboardInterrupt, match="step 250"):
             train(recipe, folder / "cache", PluginHost())
     assert not (folder / "toy").exists()
@@ -130,3 +145,18 @@ def test_a_plugin_that_fails_to_fit_is_named(recipe, monkeypatch):
     monkeypatch.setattr("edgelid_plugins.frontends.log_mel.LogMel.fit", lambda *_: 1 / 0)
     with pytest.raises(EdgelidError, match="frontend 'log-mel' of edgelid failed: ZeroDivision"):
         train(recipe, recipe.parent / "cache", PluginHost())
+
+
+def test_the_cache_knows_files_by_their_content_and_not_their_paths(tmp_path, capsys):
+    toy_speech.write_corpus(tmp_path)
+
+    def fitted(manifest):
+        (tmp_path / "toy.toml").write_text(CHEAP_RECIPE.replace("MANIFEST", manifest))
+        train(tmp_path / "toy.toml", tmp_path / "cache", PluginHost())
+        return capsys.readouterr().err.count("fitted in")
+
+    assert fitted("toy.tsv") == 5
+    assert fitted(f"../{tmp_path.name}/./toy.tsv") == 0
+    samples, rate_hz = soundfile.read(tmp_path / "es0.wav")
+    soundfile.write(tmp_path / "es0.wav", samples[::-1], rate_hz)
+    assert fitted("toy.tsv") == 5

@@ -12,12 +12,13 @@ import numpy as np
 from msgspec.structs import replace
 
 from edgelid import api
+from edgelid.corpus.manifest import read_clips
+from edgelid.engine.speech_finder import speech_in
 from edgelid.host import PluginHost
-from edgelid.manifest import read_clips
-from edgelid.settings import read_settings
-from edgelid.speech_finder import speech_in
+from edgelid.plugin.settings import read_settings
 from edgelid.training.driver import Training
 from edgelid.training.recipe import FitSpec, Recipe, RecipeStage
+from edgelid.training.stage_data import StageData
 
 
 class Decoded(NamedTuple):
@@ -84,6 +85,7 @@ class _DecodingLog(api.Scorer):
         raise TypeError("a log gives no scores")
 
     def _judged(self, manifest: Path, data: api.TrainingSet) -> list[Decoded]:
+        assert isinstance(data, StageData)
         clips, decoded = read_clips(manifest), []
         for clip in api.with_progress(clips, manifest.stem, len(clips)):
             whole = api.read_audio(clip.path).resampled(self.rate_hz)

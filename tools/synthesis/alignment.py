@@ -7,10 +7,10 @@ from itertools import groupby
 import numpy as np
 
 from edgelid import api
-from edgelid.manifest import Clip
-from edgelid.model import Model
+from edgelid.corpus.manifest import Clip
+from edgelid.model.stage_graph import Model
 from edgelid_plugins.recognizers.gmm_hmm.topology import STATES_PER_PHONE
-from edgelid_plugins.recognizers.gmm_hmm.utterance import transcript_graph
+from edgelid_plugins.recognizers.gmm_hmm.training.utterance import transcript_graph
 
 PAUSE = ","
 _NEAREST_SPANISH = str.maketrans({

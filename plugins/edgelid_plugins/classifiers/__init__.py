@@ -2,7 +2,7 @@ from edgelid.api import Factories, hookimpl
 from edgelid_plugins.classifiers.average import AverageClassifier
 from edgelid_plugins.classifiers.gaussian import GaussianClassifier
 from edgelid_plugins.classifiers.logistic import LogisticClassifier
-from edgelid_plugins.classifiers.site.classifier import SiteCorrection
+from edgelid_plugins.site.classifier import SiteCorrection
 
 
 @hookimpl

@@ -1,6 +1,5 @@
 """The plainest classifier: the language with the highest mean score wins."""
 
-import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -40,4 +39,4 @@ class AverageClassifier(CalibratedClassifier):
 
 
 def without_other(data: api.TrainingSet) -> api.TrainingSet:
-    return dataclasses.replace(data, clips=[c for c in data.clips if c.language != api.OTHER])
+    return data.with_clips([c for c in data.clips if c.language != api.OTHER])

@@ -3,15 +3,15 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
+from msgspec import Meta
 
 from edgelid import api
+from edgelid_plugins.classifiers.regression import log_softmax
 
 _MIN_EXAMPLES = 3
-TRUSTED_SPEECH_S = 8.0  # errors of longer speech are the speaker's, and do not average out
-_SCALES = np.geomspace(0.01, 1000, 121)
-_EXPONENTS = np.linspace(0, 1, 11)
 
 
 class CalibratedClassifier(api.Classifier):
@@ -19,6 +19,8 @@ class CalibratedClassifier(api.Classifier):
 
     class Settings(api.Settings):
         min_speech_s: float = 0.2
+        trusted_speech_s: Annotated[float, Meta(gt=0)] = 8.0
+        """The errors of longer speech are the speaker's, and do not average out."""
 
     settings: Settings
 
@@ -39,6 +41,8 @@ class CalibratedClassifier(api.Classifier):
     def fit_scores(
         self, labelled: Sequence[tuple[Sequence[api.Scores], str]], folder: Path
     ) -> None:
+        from edgelid_plugins.classifiers.training.scaling import fit_scaling
+
         heard = [pair for pair in labelled if _speech_s(pair[0]) >= self.settings.min_speech_s]
         scores, names = [pair[0] for pair in heard], [pair[1] for pair in heard]
         classes = [*self.languages, *([api.OTHER] if api.OTHER in names else [])]
@@ -51,46 +55,25 @@ class CalibratedClassifier(api.Classifier):
         labels = np.array([classes.index(name) for name in names])
         self.arrays = self.fit_classes(scores, labels)
         class_scores = np.array([self.class_scores(example) for example in scores])
-        scaling = _fit_scaling(class_scores, np.array([_speech_s(s) for s in scores]), labels)
+        scaling = fit_scaling(class_scores, np.array(list(map(self._trusted_s, scores))), labels)
         api.save_arrays(folder / "classifier.npz", classes=classes, scaling=scaling, **self.arrays)
 
     def load(self, folder: Path) -> None:
         self.arrays = api.load_arrays(folder / "classifier.npz")
 
     def run(self, *scores: api.Scores) -> api.Probabilities:
-        speech_s = _speech_s(scores)
-        if speech_s < self.settings.min_speech_s:
+        if _speech_s(scores) < self.settings.min_speech_s:
             return {}
-        log_posterior = _log_posterior(self.class_scores(scores), speech_s, *self.arrays["scaling"])
+        scale, exponent = self.arrays["scaling"]
+        sharpness = scale * self._trusted_s(scores) ** exponent
+        log_posterior = log_softmax(sharpness * self.class_scores(scores))
         return dict(
             zip(self.arrays["classes"].tolist(), np.exp(log_posterior).tolist(), strict=True)
         )
 
+    def _trusted_s(self, scores: Sequence[api.Scores]) -> float:
+        return min(_speech_s(scores), self.settings.trusted_speech_s)
+
 
 def _speech_s(scores: Sequence[api.Scores]) -> float:
     return min(scored.speech_s for scored in scores)
-
-
-def _log_posterior(
-    class_scores: np.ndarray, speech_s: np.ndarray | float, scale: float, exponent: float
-) -> np.ndarray:
-    logits = class_scores * (scale * np.minimum(speech_s, TRUSTED_SPEECH_S) ** exponent)
-    return logits - np.logaddexp.reduce(logits, axis=-1, keepdims=True)
-
-
-def _fit_scaling(
-    class_scores: np.ndarray, speech_s: np.ndarray, labels: np.ndarray
-) -> tuple[float, float]:
-    """The scale and exponent with the least cross-entropy, each class weighing the same."""
-    counts = np.bincount(labels)[labels, None]
-    # Platt's softened targets: a few clips, all right, must not buy certainty.
-    is_true = labels[:, None] == np.arange(class_scores.shape[1])
-    targets = (is_true * counts + 1) / (counts + class_scores.shape[1]) / counts
-
-    def loss(scaling: tuple[float, float]) -> float:
-        log_posterior = _log_posterior(class_scores, speech_s[:, None], *scaling)
-        # Odds longer than the clips can bear out count no further, or a few would set the scale.
-        bounded = np.maximum(log_posterior, -np.log(counts + 1))
-        return -(targets * (bounded - np.logaddexp.reduce(bounded, axis=1, keepdims=True))).sum()
-
-    return min(((scale, exponent) for scale in _SCALES for exponent in _EXPONENTS), key=loss)

@@ -8,7 +8,6 @@ from msgspec import Meta, field
 
 from edgelid import api
 from edgelid_plugins.classifiers.calibration import CalibratedClassifier
-from edgelid_plugins.classifiers.lloyd import lloyd_clusters
 from edgelid_plugins.classifiers.score_vector import Layout, score_vector, weight_vector
 
 _MIN_VARIANCE = 1e-9
@@ -72,6 +71,8 @@ class GaussianClassifier(CalibratedClassifier):
 
     def _clusters(self, vectors: np.ndarray, label: int) -> list[np.ndarray]:
         """One class's vectors, divided among its Gaussians."""
+        from edgelid_plugins.classifiers.training.lloyd import lloyd_clusters
+
         size = self.settings.gaussians
         owners = lloyd_clusters(vectors, size, _MIN_CLIPS_PER_GAUSSIAN)
         if owners is None:

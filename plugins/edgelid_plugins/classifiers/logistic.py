@@ -26,6 +26,8 @@ class LogisticClassifier(CalibratedClassifier):
     def fit_classes(
         self, scores: Sequence[Sequence[api.Scores]], labels: np.ndarray
     ) -> dict[str, np.ndarray]:
+        from edgelid_plugins.classifiers.training.newton import fit_regression
+
         vectors = np.array([score_vector(example, "differential") for example in scores], float)
         centre, deviations = vectors.mean(axis=0), vectors.std(axis=0) + _MIN_DEVIATION
         standardised = np.column_stack([(vectors - centre) / deviations, np.ones(len(vectors))])
@@ -33,7 +35,7 @@ class LogisticClassifier(CalibratedClassifier):
         # Each class has weights of its own.
         design = np.kron(np.eye(classes), standardised[:, None])
         regression = Regression(np.zeros(design.shape[:2]), design)
-        fitted = regression.fit(labels, np.ones(len(labels))).reshape(classes, -1)
+        fitted = fit_regression(regression, labels, np.ones(len(labels))).reshape(classes, -1)
         trust = weight_vector(scores[0], "differential", self.settings.weights)
         weights = trust * fitted[:, :-1] / deviations
         return {"weights": weights, "biases": fitted[:, -1] - weights @ centre}

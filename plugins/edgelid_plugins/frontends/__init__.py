@@ -1,7 +1,7 @@
 from edgelid.api import Factories, hookimpl
 from edgelid_plugins.frontends.log_mel import LogMel
 from edgelid_plugins.frontends.mf_plp import MfPlp
-from edgelid_plugins.frontends.without_words import WithoutWords
+from edgelid_plugins.site.without_words import WithoutWords
 
 
 @hookimpl

@@ -34,12 +34,12 @@ class MfPlp(api.Frontend):
         super().__init__(settings, languages, rate_hz)
         self._spectrum = MelSpectrum(rate_hz, settings.bands, settings.low_hz, settings.high_hz)
 
-    def stream(self) -> PlpStream:
+    def plp_stream(self) -> PlpStream:
         """The frames before normalisation, chunk by chunk."""
         return PlpStream(self._spectrum, self.rate_hz, self.settings.coefficients)
 
     def run(self, audio: api.Audio) -> api.Features:
-        stream = self.stream()
+        stream = self.plp_stream()
         padding = max(0, int(_MIN_AUDIO_S * self.rate_hz) - len(audio.samples))
         frames = np.concatenate([stream.feed(np.pad(audio.samples, (0, padding))), stream.close()])
         if self.settings.normalise:

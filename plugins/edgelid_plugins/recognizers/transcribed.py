@@ -25,5 +25,5 @@ class TranscribedRecognizer(api.Recognizer, ABC):
             )
         self.own_languages = settings.languages or languages
 
-    def lexicon(self, data: api.TrainingSet) -> api.Lexicon:
+    def lexicon(self, data: api.TrainingSet) -> "api.Lexicon":
         return api.Lexicon(self.settings.lexicon, data.recipe_folder)

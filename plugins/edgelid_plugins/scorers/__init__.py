@@ -3,9 +3,9 @@ from edgelid_plugins.scorers.acoustic import AcousticScorer
 from edgelid_plugins.scorers.gaussian_stream import GaussianStream
 from edgelid_plugins.scorers.language_head import LanguageHead
 from edgelid_plugins.scorers.pprlm import Pprlm
-from edgelid_plugins.scorers.prior import Prior
-from edgelid_plugins.scorers.site_tokens import SiteTokens
 from edgelid_plugins.scorers.speech_detector import SpeechDetector
+from edgelid_plugins.site.prior import Prior
+from edgelid_plugins.site.tokens import SiteTokens
 
 
 @hookimpl

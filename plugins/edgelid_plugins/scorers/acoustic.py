@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Meta
 
 from edgelid import api
-from edgelid_plugins.recognizers.token_loop import SILENCE_TOKEN
+from edgelid_plugins.recognizers.loops.settings import SILENCE_TOKEN
 
 Part = Literal["acoustic", "linguistic", "total", "frames_per_word"]
 
@@ -18,6 +18,10 @@ class AcousticScorer(api.Scorer):
         parts: Annotated[tuple[Part, ...], Meta(min_length=1)] = ("acoustic",)
 
     settings: Settings
+
+    def __init__(self, settings: Settings, languages: tuple[str, ...], rate_hz: int) -> None:
+        super().__init__(settings, languages, rate_hz)
+        self.needs_paths = settings.parts != ("total",)
 
     def run(self, *decoded: api.Hypotheses) -> api.Scores:
         by_language = {name: best for hypotheses in decoded for name, best in hypotheses.items()}

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Meta
 
 from edgelid import api
-from edgelid_plugins.recognizers.token_loop import SILENCE_TOKEN
+from edgelid_plugins.recognizers.loops.settings import SILENCE_TOKEN
 from edgelid_plugins.scorers import ngrams
 
 Weight = Annotated[float, Meta(ge=0)]

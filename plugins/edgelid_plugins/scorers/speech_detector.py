@@ -7,9 +7,8 @@ import numpy as np
 from msgspec import Meta
 
 from edgelid import api
-from edgelid_plugins.recognizers.gmm_hmm.mixture import Mixture, with_moments
+from edgelid_plugins.recognizers.gmm_hmm.moments import with_moments
 
-_SMOOTHING_S = 1.0
 _NON_SPEECH_S = (0.5, 6.0)
 _MAX_FRAMES = 100_000
 _MIN_FRAMES = 10
@@ -24,6 +23,7 @@ class SpeechDetector(api.Scorer):
 
     class Settings(api.Settings):
         gaussians: Annotated[int, Meta(gt=0)] = 64
+        smoothing_s: Annotated[float, Meta(ge=0.05)] = 1.0
 
     settings: Settings
 
@@ -46,7 +46,7 @@ class SpeechDetector(api.Scorer):
             (self._forms[name] @ moments).max(axis=0) for name in ("speech", "sounds")
         )
         # Frames vote, since a few that neither mixture knows would swamp a sum of likelihoods.
-        span = np.ones(min(len(speech), round(_SMOOTHING_S / features.frame_s)))
+        span = np.ones(min(len(speech), round(self.settings.smoothing_s / features.frame_s)))
         votes = np.convolve(np.sign(speech - sounds), span, "same")
         return api.Scores({}, int(np.count_nonzero(votes > 0)) * features.frame_s)
 
@@ -57,6 +57,8 @@ class SpeechDetector(api.Scorer):
         return data.inputs_for(sound)[0].frames
 
     def _fit_mixture(self, frames: api.Floats, rng: "np.random.Generator") -> np.ndarray:
+        from edgelid_plugins.recognizers.gmm_hmm.training.mixture import Mixture
+
         moments = with_moments(rng.permutation(frames)[:_MAX_FRAMES])
         min_variance = _VARIANCE_FLOOR * frames.var(axis=0) + 1e-8
         mixture = Mixture.single(moments, min_variance)

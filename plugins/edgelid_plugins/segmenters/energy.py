@@ -10,15 +10,15 @@ from edgelid_plugins.segmenters.frame_buffer import FRAME_S, FrameBuffer, Sound
 from edgelid_plugins.segmenters.squelch import Cause, SquelchDetector
 
 _LAG_FRAMES = 3  # a frame moves if it sounds unlike the one this far back
-# Each move adds 1 to the unrest, and each still frame takes a little away.
-_CALMING = 0.125
-_UNREST_TO_OPEN = 9  # a click, a squelch tail or a step in level makes less
-_UNREST_TO_GO_ON = 3
+# Each move adds 1 to the activity, and each still frame takes a little away.
+_ACTIVITY_DECAY = 0.125
+_ACTIVITY_TO_OPEN = 9  # a click, a squelch tail or a step in level makes less
+_ACTIVITY_TO_GO_ON = 3
 
 _LULL_FRAMES = 8  # longer than the closure of a "p", or a patch of lost audio
 _IDLE_FRAMES = 19  # longer than a vowel, and shorter than the gap before a reply
-_MARGIN_FRAMES = 8  # kept on both sides of the speech, for its weak sounds
-_HINDSIGHT_FRAMES = 75  # speech shows only once it has moved, so what came just before may be some
+_PADDING_FRAMES = 8  # kept on both sides of the speech, for its weak sounds
+_PRE_ROLL_FRAMES = 75  # speech shows only once it has moved, so what came just before may be some
 _MEMORY_FRAMES = 150
 
 
@@ -37,7 +37,7 @@ class EnergySegmenter(api.Segmenter):
         self._buffer = FrameBuffer(rate_hz)
         self._squelch = SquelchDetector()
         self._latest: list[Sound] = []
-        self._unrest = 0.0
+        self._activity = 0.0
         self._is_open = self._has_found_any = False
         # Positions, in frames from the start of the stream.
         self._now = self._onset = self._moved_at = self._spoke_at = self._first_unsent = 0
@@ -56,7 +56,7 @@ class EnergySegmenter(api.Segmenter):
             elif self._ends_with_still_frame():
                 pieces.append(self._end())
         if not self._is_open:
-            self._advance_to(self._now - _HINDSIGHT_FRAMES)
+            self._advance_to(self._now - _PRE_ROLL_FRAMES)
         elif len((piece := self._send(is_last=False)).samples):
             pieces.append(piece)
         self._buffer.forget_before(min(self._first_unsent, self._now - _MEMORY_FRAMES))
@@ -70,27 +70,27 @@ class EnergySegmenter(api.Segmenter):
 
     def _follow_move(self) -> None:
         self._moved_at = self._now
-        if self._unrest < _UNREST_TO_OPEN:
-            self._unrest += 1
-        if self._unrest >= _UNREST_TO_GO_ON:
+        if self._activity < _ACTIVITY_TO_OPEN:
+            self._activity += 1
+        if self._activity >= _ACTIVITY_TO_GO_ON:
             self._spoke_at = self._now
         if self._is_open:
             return
-        if self._unrest <= 1:
+        if self._activity <= 1:
             self._onset = self._now
-        elif self._unrest >= _UNREST_TO_OPEN:
+        elif self._activity >= _ACTIVITY_TO_OPEN:
             self._is_open = True
-            self._advance_to(self._now - _HINDSIGHT_FRAMES)
+            self._advance_to(self._now - _PRE_ROLL_FRAMES)
 
     def _follow_idle_frame(self) -> None:
-        still_frames = self._calm_down()
+        still_frames = self._decay_activity()
         if still_frames >= _IDLE_FRAMES:
-            self._advance_to(self._now - _MARGIN_FRAMES)
+            self._advance_to(self._now - _PADDING_FRAMES)
             if still_frames % _IDLE_FRAMES == 0:
                 self._squelch.idle_sound.vote_for(self._lull())
 
     def _ends_with_still_frame(self) -> bool:
-        still_frames = self._calm_down()
+        still_frames = self._decay_activity()
         if self._now - self._spoke_at + _LAG_FRAMES > self._max_pause_frames:
             self._squelch.doubt()
             return True
@@ -103,11 +103,11 @@ class EnergySegmenter(api.Segmenter):
             return cause is Cause.SQUELCH
         return still_frames == _IDLE_FRAMES and self._squelch.is_dead_air(self._lull())
 
-    def _calm_down(self) -> int:
+    def _decay_activity(self) -> int:
         """Return for how many frames the sound has held still."""
         still_frames = self._now - self._moved_at + _LAG_FRAMES
-        if self._unrest > 0:
-            self._unrest = self._unrest - _CALMING if still_frames < _IDLE_FRAMES else 0
+        if self._activity > 0:
+            self._activity = self._activity - _ACTIVITY_DECAY if still_frames < _IDLE_FRAMES else 0
         return still_frames
 
     def _lull(self) -> Sound:
@@ -120,11 +120,11 @@ class EnergySegmenter(api.Segmenter):
             self._first_unsent = frame
 
     def _end(self) -> Speech:
-        self._is_open, self._has_found_any, self._unrest = False, True, 0
+        self._is_open, self._has_found_any, self._activity = False, True, 0
         return self._send(is_last=True)
 
     def _send(self, is_last: bool) -> Speech:
         start = self._first_unsent
-        self._advance_to(min(self._spoke_at + _MARGIN_FRAMES, self._now))
+        self._advance_to(min(self._spoke_at + _PADDING_FRAMES, self._now))
         samples = self._buffer.samples(start, self._first_unsent)
         return Speech(samples, start * self._buffer.frame_samples, is_last)

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from edgelid.api import Samples
+from edgelid.api import Samples, speech_band
 
 FRAME_S = 0.02
 SILENCE_DBFS = -90  # about one 16-bit step, so that dither equals digital silence
-_SPEECH_HZ = 1000
 
 Sound = complex
 """A frame's level and its tilt from high to low, in dB. Two sounds differ by their distance."""
@@ -15,7 +14,7 @@ Sound = complex
 class FrameBuffer:
     def __init__(self, rate_hz: int) -> None:
         self.frame_samples = round(FRAME_S * rate_hz)
-        self._half_period_samples = round(rate_hz / _SPEECH_HZ / 2)
+        self._rate_hz = rate_hz
         self._silence = 2 * self.frame_samples * 10 ** (SILENCE_DBFS / 10)
         self._samples: Samples = np.zeros(0, np.float32)
         self._sounds: list[Sound] = []
@@ -24,11 +23,10 @@ class FrameBuffer:
     def extend(self, samples: Samples) -> list[Sound]:
         """Add audio, and return the sound of each frame that it completes."""
         self._samples = np.concatenate([self._samples, samples])
-        size, lag = self.frame_samples, self._half_period_samples
+        size = self.frame_samples
         end = len(self._samples) // size * size
         frames = self._samples[len(self._sounds) * size : end].reshape(-1, size)
-        # This difference passes the heart of speech, and stops offset, hum and rumble.
-        passed = frames[:, lag:] - frames[:, :-lag]
+        passed = speech_band(frames, self._rate_hz)
         energy = np.vecdot(passed, passed).astype(float) + self._silence
         likeness = 0.98 * np.vecdot(passed[:, 1:], passed[:, :-1])
         tilt = (energy + likeness) / (energy - likeness)

@@ -19,7 +19,7 @@ def sample(engine, speech):
 def network():
     import torch
 
-    from edgelid_plugins.recognizers.neural.network import Network
+    from edgelid_plugins.recognizers.neural.network.encoder import Network
 
     torch.manual_seed(0)
     network = Network(60, 64, 128, depth=2, phones=10, classes=3)
@@ -34,22 +34,22 @@ def phones_of(network, features):
     return network(features[None]).phone_log_posteriors.detach().numpy()
 
 
-def test_bounding_changes_nothing_but_by_clipping(network, sample, monkeypatch):
-    from edgelid_plugins.recognizers.neural import bounding
+def test_calibration_changes_nothing_but_by_clipping(network, sample, monkeypatch):
+    from edgelid_plugins.recognizers.neural.network import quantisation
 
-    monkeypatch.setattr(bounding, "_CLIPPED_SHARE", 0)
+    monkeypatch.setattr(quantisation, "_CLIPPED_SHARE", 0)
     before = phones_of(network, sample[0])
-    bounding.bound_network(network, sample)
-    assert all(0 < layer.input_step < 1 for layer in network.bounded_layers())
+    quantisation.calibrate_ranges(network, sample)
+    assert all(0 < layer.input_step < 1 for layer in network.clipped_layers())
     np.testing.assert_allclose(phones_of(network, sample[0]), before, atol=0.005)
 
 
 def test_both_graphs_give_the_networks_answer(tmp_path, network, sample):
     import torch
 
-    from edgelid_plugins.recognizers.neural import bounding, export
+    from edgelid_plugins.recognizers.neural.network import export, quantisation
 
-    bounding.bound_network(network, sample)
+    quantisation.calibrate_ranges(network, sample)
     features = torch.cat(3 * sample)  # longer than the table of positions
     expected = phones_of(network, features)
 
@@ -59,15 +59,15 @@ def test_both_graphs_give_the_networks_answer(tmp_path, network, sample):
         return np.std(session.run(None, {"features": features[None].numpy()})[0] - expected)
 
     assert error(network) < 1e-4
-    assert 1e-4 < error(export.in_int8(network, sample)) < 0.005
+    assert 1e-4 < error(quantisation.quantised(network, sample)) < 0.005
 
 
 def test_rounding_errors_make_up_for_each_other_and_pairs_fit_16_bits(network, sample):
-    from edgelid_plugins.recognizers.neural import rounding, usage
+    from edgelid_plugins.recognizers.neural.network import quantisation
 
-    for layer, used in usage.measure_usage(network, sample).items():
+    for layer, used in quantisation.estimate_hessians(network, sample).items():
         weight = layer.weight.detach()
-        levels, steps = rounding.round_weights(weight, used)
+        levels, steps = quantisation.round_weights(weight, used)
         errors = [each * steps - weight.T for each in (levels, (weight.T / steps).round())]
         ours, plain = (
             (error.T @ used.input_covariance @ error * used.output_sensitivity).sum()

@@ -33,11 +33,11 @@ def stages(folder):
 def test_a_run_stopped_before_its_export_resumes_to_the_same_network(
     folder, stages, train_toy, speech, monkeypatch, capsys
 ):
-    from edgelid_plugins.recognizers.neural import batches, training
+    from edgelid_plugins.recognizers.neural.training import batches, trainer
 
     monkeypatch.setattr(batches, "_POOL_CLIPS", 8)
-    monkeypatch.setattr(training, "_SAMPLE_CLIPS", 20)
-    monkeypatch.setattr(training, "_CHECKPOINT_STEPS", 8)
+    monkeypatch.setattr(trainer, "_SAMPLE_CLIPS", 20)
+    monkeypatch.setattr(trainer, "_CHECKPOINT_STEPS", 8)
 
     def trained_logits():
         outputs = train_toy(folder, stages).model.outputs(speech["es"].resampled(8000))

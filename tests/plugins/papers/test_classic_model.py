@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from edgelid import Engine, api
-from edgelid.manifest import read_clips
+from edgelid.corpus.manifest import read_clips
 
 
 @pytest.fixture(scope="module")

@@ -8,8 +8,8 @@ from sklearn.mixture import GaussianMixture
 from sklearn.naive_bayes import GaussianNB
 
 from edgelid import EdgelidError, api
-from edgelid_plugins.classifiers.lloyd import lloyd_clusters
 from edgelid_plugins.classifiers.score_vector import score_vector
+from edgelid_plugins.classifiers.training.lloyd import lloyd_clusters
 
 LANGUAGES = ("es", "en", "fr")
 RNG = np.random.default_rng(0)

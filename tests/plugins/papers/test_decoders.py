@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from edgelid import EdgelidError, api
-from edgelid_plugins.recognizers.vocabulary import Vocabulary
+from edgelid_plugins.recognizers.loops.training.vocabulary import Vocabulary
 
 PHONES = ["a", "b", "c"]
 TEXTS = [("es", "ab ab ca"), ("es", "ab en:cc"), ("en", "bc cc")]
@@ -60,12 +60,6 @@ def test_each_language_is_decoded_into_its_own_words(fitted):
 def test_borrowed_words_and_loose_phones_are_open_to_every_language(fitted):
     decoded = fitted("word-loop").run(emissions("c_c_b_b"))
     assert decoded["es"].tokens == ("en:cc", "/b/", "/b/")
-
-
-def test_an_accent_adds_a_pronunciation(fitted):
-    loop = fitted("word-loop", unknown_share=0, accents={"en": {"b": "a b"}})
-    best = loop.run(emissions("abc"))["en"]
-    assert (best.tokens, best.acoustic) == (("bc",), -3)
 
 
 @pytest.mark.parametrize("beam", [0.1, 100.0])

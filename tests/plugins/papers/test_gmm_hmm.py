@@ -5,11 +5,12 @@ from scipy.stats import multivariate_normal
 from sklearn.mixture import GaussianMixture
 
 from edgelid import EdgelidError, api
-from edgelid_plugins.recognizers.gmm_hmm.export import export_onnx
-from edgelid_plugins.recognizers.gmm_hmm.mixture import Mixture, with_moments
-from edgelid_plugins.recognizers.gmm_hmm.state_tree import StateTrees
+from edgelid_plugins.recognizers.gmm_hmm.moments import with_moments
 from edgelid_plugins.recognizers.gmm_hmm.topology import HmmTopology
-from edgelid_plugins.recognizers.gmm_hmm.training import HmmTraining
+from edgelid_plugins.recognizers.gmm_hmm.training.export import export_onnx
+from edgelid_plugins.recognizers.gmm_hmm.training.mixture import Mixture
+from edgelid_plugins.recognizers.gmm_hmm.training.state_tree import StateTrees
+from edgelid_plugins.recognizers.gmm_hmm.training.viterbi_training import HmmTraining
 
 NO_FLOOR = np.array(1e-12)
 

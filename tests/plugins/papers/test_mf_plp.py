@@ -17,7 +17,7 @@ def frames_of(frontend, samples):
 @given(st.lists(st.integers(0, len(SAMPLES)), max_size=30))
 def test_frames_are_the_same_however_the_audio_is_cut(build, cuts):
     frontend = build("frontend", "mf-plp", normalise=False)
-    stream = frontend.stream()
+    stream = frontend.plp_stream()
     pieces = [stream.feed(chunk) for chunk in np.split(SAMPLES, sorted(cuts))]
     streamed = np.concatenate([*pieces, stream.close()])
     assert streamed.shape == (47, 39)
@@ -25,7 +25,7 @@ def test_frames_are_the_same_however_the_audio_is_cut(build, cuts):
 
 
 def test_a_stream_holds_back_only_four_frames(build):
-    stream = build("frontend", "mf-plp").stream()
+    stream = build("frontend", "mf-plp").plp_stream()
     stream.feed(SAMPLES)
     assert len(stream.close()) == 4
 

@@ -12,8 +12,8 @@ import soundfile
 
 from edgelid import EdgelidError, Engine, api
 from edgelid.host import PluginHost
-from edgelid.model import Model
-from edgelid.settings import read_settings
+from edgelid.model.stage_graph import Model
+from edgelid.plugin.settings import read_settings
 from edgelid.training.recipe import Recipe
 from tests.plugins.papers.toy_languages import RATE_HZ, WORDS, sentence, speak
 

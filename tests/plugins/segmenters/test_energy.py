@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edgelid.audio_file import read_audio
+from edgelid.audio.files import read_audio
 from edgelid_plugins.segmenters.energy import EnergySegmenter
-from tools.traffic import RATE_HZ, RECEIVERS, Traffic, load_speech, with_exactly_one
+from tools.simulation.traffic import RATE_HZ, RECEIVERS, Traffic, load_speech, with_exactly_one
 
 SPEECH = load_speech()
 PHRASE = 0.1 * SPEECH[0][:12000] / SPEECH[0][:12000].std()

@@ -1,1 +1,1 @@
-"""The GMM-HMM acoustic model and its training, which needs no torch."""
+"""The GMM-HMM acoustic model."""

@@ -1,1 +1,1 @@
-"""The neural phone recognizer. Only `recognizer` is needed at run time; the rest needs torch."""
+"""The neural phone recognizer. `network/` and `training/` need torch, and only `fit` loads them."""

@@ -1,0 +1,33 @@
+"""The recent past of a stream of samples."""
+
+from collections import deque
+
+import numpy as np
+
+from edgelid.audio.samples import Samples
+
+
+class History:
+    """Holds the latest addition, and at least `length` samples before it."""
+
+    def __init__(self, length: int) -> None:
+        self._length = length
+        self._chunks: deque[Samples] = deque()
+        self.start = self.end = 0
+        """What is held, counted from the first sample ever added."""
+
+    def add(self, samples: Samples) -> None:
+        while self._chunks and self.end - self.start - len(self._chunks[0]) >= self._length:
+            self.start += len(self._chunks.popleft())
+        if len(samples):
+            self._chunks.append(samples.copy())  # the caller may reuse its buffer
+            self.end += len(samples)
+
+    def between(self, start: int, end: int) -> Samples:
+        parts, position = [np.zeros(0, np.float32)], self.end
+        for chunk in reversed(self._chunks):
+            if position <= start:
+                break
+            position -= len(chunk)
+            parts.append(chunk[max(start - position, 0) : max(end - position, 0)])
+        return np.concatenate(parts[::-1])

@@ -1,0 +1,1 @@
+"""What users list for training and judging: labelled clips, lexicons and words."""

@@ -1,0 +1,1 @@
+"""From samples to decisions, for a recording or a stream."""

@@ -1,0 +1,1 @@
+"""A model: its description, its stage graph, and its bundle on disk."""

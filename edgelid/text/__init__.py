@@ -1,0 +1,1 @@
+"""Users' text: reading it from files, and showing it on a terminal."""

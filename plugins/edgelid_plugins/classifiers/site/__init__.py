@@ -1,1 +1,0 @@
-"""The back end that `edgelid adapt` puts on top of a model."""

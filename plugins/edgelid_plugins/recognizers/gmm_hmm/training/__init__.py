@@ -1,0 +1,1 @@
+"""How the GMM-HMM is trained, which needs no torch."""

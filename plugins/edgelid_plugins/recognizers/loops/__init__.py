@@ -1,0 +1,1 @@
+"""The decoders: loops over phones or words, one for each language."""

@@ -1,0 +1,1 @@
+"""How a loop is made from transcripts."""

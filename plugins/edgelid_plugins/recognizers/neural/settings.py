@@ -1,0 +1,30 @@
+"""How the neural recognizer is trained, and how its output is read."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from edgelid import api
+
+STRIDE = 4
+"""Feature frames in each output frame."""
+
+
+class EmissionSettings(api.Settings):
+    blank_penalty: float = 3.0
+    """On hard audio the blank wins most frames, and a decoder would skip words it should weigh."""
+    phones_per_s: Annotated[float, Meta(gt=0)] = 12.0
+    """Turns the count of phones into seconds of speech."""
+    counting_sharpness: Annotated[float, Meta(gt=0)] = 4.0
+    """The power of the posteriors by which a doubtful phone is counted."""
+
+
+class NeuralSettings(EmissionSettings):
+    base: str = "openai/whisper-tiny"
+    teacher: str = "openai/whisper-small"
+    feed_forward_width: Annotated[int, Meta(gt=0)] = 768
+    steps: Annotated[int, Meta(gt=0)] = 10_000
+    batch_s: Annotated[float, Meta(gt=0)] = 128.0
+    learning_rate: Annotated[float, Meta(gt=0)] = 5e-4
+    teacher_weight: Annotated[float, Meta(ge=0)] = 24.0
+    language_weight: Annotated[float, Meta(ge=0)] = 0.7

@@ -1,0 +1,131 @@
+"""What the network learns from: a freshly degraded clip, with three kinds of target."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from edgelid import api
+from edgelid_plugins.recognizers.neural.settings import STRIDE
+from edgelid_plugins.recognizers.neural.training import teacher
+
+NO_TARGET = -100  # the label that torch's cross-entropy ignores
+_MAX_WHOLE_S = 15
+_CROP_S = (1.0, 6.0)
+_PHONES_PER_S = (10, 18)
+_TEMPO_LIMITS = (0.85, 1.8)
+_UNTRANSCRIBED_TEMPOS = (0.9, 1.4)
+_CROPPED_SHARE = 0.25
+_NON_SPEECH_SHARE = 0.06
+_MUSIC_SHARE = 0.5  # of the non-speech
+_OTHER_KEPT_SHARE = 0.55  # other languages have no phone targets, so they teach less
+_JOINED_SHARE = 0.4
+_MAX_JOINED_FRAMES = 1100
+_MIN_PHONE_COUNT = 20
+
+
+@dataclass(frozen=True)
+class Item:
+    features: np.ndarray
+    teacher_rows: np.ndarray
+    """For each output frame, its row in the teacher's table, or `NO_TARGET`."""
+    phones: list[int] | None
+    """None if unknown, and empty for a sound that is not speech."""
+    language: int = NO_TARGET
+
+    def followed_by(self, other: "Item") -> "Item":
+        return Item(
+            np.concatenate([self.features, other.features]),
+            np.concatenate([self.teacher_rows, other.teacher_rows]),
+            [*(self.phones or ()), *(other.phones or ())],
+            self.language if self.language == other.language else NO_TARGET,
+        )
+
+
+class ItemMaker:
+    def __init__(
+        self,
+        data: api.TrainingSet,
+        languages: Sequence[str],
+        teacher_rows: Mapping[Path, range],
+    ) -> None:
+        self._data = data
+        self._teacher_rows = teacher_rows
+        self.classes = [*languages, api.OTHER]
+        lexicon = api.Lexicon()
+        self._transcriptions = {
+            clip.path: lexicon.transcribe(api.words_of(clip.text, clip.language))
+            for clip in data.clips
+            if clip.language != api.OTHER
+        }
+        counts = Counter(phone for phones in self._transcriptions.values() for phone in phones)
+        self.phones = sorted(phone for phone, count in counts.items() if count >= _MIN_PHONE_COUNT)
+        self._columns = {phone: column for column, phone in enumerate(self.phones, 1)}
+        for clip in api.with_progress(data.clips, "reading", len(data.clips)):
+            data.samples(clip)  # decoded once here, rather than in every worker
+
+    def draw(self, clips: int, rng: np.random.Generator) -> list[Item]:
+        items: list[Item] = []
+        may_join = False
+        for clip in self._data.draw(clips, rng):
+            if clip.language == api.OTHER and rng.random() > _OTHER_KEPT_SHARE:
+                continue
+            is_speech = rng.random() > _NON_SPEECH_SHARE
+            item = self._speech(clip, rng) if is_speech else self._non_speech(rng)
+            # A change of language midway stops the voice from choosing the phones.
+            may_join = may_join and _can_join(items[-1], item) and rng.random() < _JOINED_SHARE
+            items.append(items.pop().followed_by(item) if may_join else item)
+            may_join = not may_join
+        return items
+
+    def _speech(self, clip: api.TrainingClip, rng: np.random.Generator) -> Item:
+        phones = self._transcriptions.get(clip.path, [])
+        samples, rate_hz = self._data.samples(clip), self._data.rate_hz
+        duration_s = len(samples) / rate_hz
+        is_whole = phones and duration_s <= _MAX_WHOLE_S and rng.random() > _CROPPED_SHARE
+        example = self._data.example(clip, rng, None if is_whole else rng.uniform(*_CROP_S))
+        features = _at_tempo(example.inputs[0].frames, _tempo(len(phones), samples, rate_hz, rng))
+        # Speed changes are undone by reading the teacher at each output frame's own time.
+        centres = np.arange(STRIDE / 2, len(features), STRIDE)
+        times_s = np.interp(centres, [0, len(features)], example.span_s)
+        rows = np.array(self._teacher_rows.get(clip.path, [NO_TARGET]))
+        columns = [self._columns[phone] for phone in phones if phone in self._columns]
+        return Item(
+            features,
+            rows.take((times_s / teacher.FRAME_S).astype(int), mode="clip"),
+            columns if example.text and columns else None,
+            self.classes.index(clip.language),
+        )
+
+    def _non_speech(self, rng: np.random.Generator) -> Item:
+        radio = self._data.radio
+        if radio.music and rng.random() < _MUSIC_SHARE:
+            sound = radio.some_music(rng.uniform(*_CROP_S), rng)
+        else:
+            sound = api.non_speech(rng.uniform(0.4, 5), radio.rate_hz, radio.noises, rng)
+        heard = radio.transmit(sound, rng) if rng.random() < 0.6 else sound
+        features = _at_tempo(self._data.inputs_for(heard)[0].frames, 1)
+        return Item(features, np.full(len(features) // STRIDE, NO_TARGET), [])
+
+
+def _can_join(first: Item, second: Item) -> bool:
+    frames = len(first.features) + len(second.features)
+    return bool(first.phones and second.phones) and frames < _MAX_JOINED_FRAMES
+
+
+def _tempo(phones: int, samples: api.Samples, rate_hz: int, rng: np.random.Generator) -> float:
+    """Brings every language to the same range of paces, or fast speech would mean Spanish."""
+    if not phones:
+        return rng.uniform(*_UNTRANSCRIBED_TEMPOS)
+    block_samples = rate_hz // 10
+    levels = np.resize(samples, (len(samples) // block_samples + 1, block_samples)).std(axis=1)
+    speech_s = np.count_nonzero(levels > 0.06 * levels.max()) / 10
+    return float(np.clip(rng.uniform(*_PHONES_PER_S) * speech_s / phones, *_TEMPO_LIMITS))
+
+
+def _at_tempo(features: np.ndarray, tempo: float) -> np.ndarray:
+    """Faster or slower speech at the same pitch, in whole output frames."""
+    length = max(int(len(features) / tempo) // STRIDE, 1) * STRIDE
+    return features.take((np.arange(length) * tempo).astype(int), axis=0, mode="clip")

@@ -1,0 +1,98 @@
+"""Fine-tunes the network, resumably, on a GPU if there is one."""
+
+import itertools
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from edgelid import api
+from edgelid_plugins.recognizers.neural.network.encoder import Network
+from edgelid_plugins.recognizers.neural.network.pretrained import network_from_whisper
+from edgelid_plugins.recognizers.neural.network.quantisation import calibrate_ranges
+from edgelid_plugins.recognizers.neural.settings import STRIDE, NeuralSettings
+from edgelid_plugins.recognizers.neural.training.batches import Batches
+from edgelid_plugins.recognizers.neural.training.items import ItemMaker
+from edgelid_plugins.recognizers.neural.training.objective import Objective
+from edgelid_plugins.recognizers.neural.training.optimiser import Optimiser
+from edgelid_plugins.recognizers.neural.training.teacher import Teacher
+
+_CHECKPOINT_STEPS = 250
+_SAMPLE_CLIPS = 300
+_UNCLIPPED_SHARE = 7 / 8  # the rest of the steps get the network used to its clipping
+
+
+def train_network(
+    settings: NeuralSettings,
+    data: api.TrainingSet,
+    languages: Sequence[str],
+    sample: Sequence[Tensor],
+) -> tuple[Network, list[str]]:
+    torch.manual_seed(data.seed)
+    teacher = Teacher(settings.teacher, data.cache)
+    table, rows = (
+        teacher.targets(data.clips) if settings.teacher_weight else (torch.zeros(1, 1), {})
+    )
+    maker = ItemMaker(data, languages, rows)
+    network = network_from_whisper(
+        settings.base,
+        settings.feed_forward_width,
+        len(maker.phones),
+        len(maker.classes),
+        sample,
+    )
+    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    objective = Objective(network, table).to(device)
+    optimiser = Optimiser(objective, settings.learning_rate, settings.steps)
+    checkpoint = _Checkpoint(data.checkpoints / "training.pt", objective, optimiser)
+    done = checkpoint.restore()
+
+    # Without a GPU, the network has a use for every core.
+    workers = (os.cpu_count() or 1) - 1 if device.type == "cuda" else 0
+    batches = Batches(maker, settings.batch_s, [data.seed, done]).endless(workers)
+    remaining = itertools.islice(batches, settings.steps - done)
+    weights = torch.tensor([1, settings.teacher_weight, settings.language_weight], device=device)
+    recent_losses = []
+    for step, batch in enumerate(
+        api.with_progress(remaining, data.stage, settings.steps, done), done + 1
+    ):
+        if step > _UNCLIPPED_SHARE * settings.steps and not network.is_calibrated:
+            calibrate_ranges(network, sample)
+        losses = objective(batch)
+        optimiser.step(losses @ weights, step)
+        recent_losses.append(losses.detach())
+        if step % _CHECKPOINT_STEPS == 0:
+            checkpoint.save(step)
+            phone, imitation, language = torch.stack(recent_losses[-_CHECKPOINT_STEPS:]).mean(0)
+            data.warn(f"step {step}, losses: {phone=:.3f}, {imitation=:.3f}, {language=:.3f}")
+    return network.cpu().eval(), maker.phones
+
+
+class _Checkpoint:
+    def __init__(self, path: Path, *parts: Any) -> None:
+        self._path = path
+        self._parts = parts
+
+    def save(self, step: int) -> None:
+        unfinished = self._path.with_suffix(".part")
+        torch.save((step, [part.state_dict() for part in self._parts]), unfinished)
+        unfinished.replace(self._path)
+
+    def restore(self) -> int:
+        """Return the steps already done."""
+        if not self._path.exists():
+            return 0
+        step, states = torch.load(self._path, map_location="cpu", weights_only=True)
+        for part, state in zip(self._parts, states, strict=True):
+            part.load_state_dict(state)
+        return step
+
+
+def sample_features(data: api.TrainingSet) -> list[Tensor]:
+    rng = np.random.default_rng(data.seed)
+    sample = [data.example(clip, rng, 5).inputs[0].frames for clip in data.draw(_SAMPLE_CLIPS, rng)]
+    return [torch.from_numpy(frames[: len(frames) // STRIDE * STRIDE]) for frames in sample]

@@ -1,0 +1,1 @@
+"""The stages that `edgelid adapt` adds to a model for one site."""

@@ -1,0 +1,1 @@
+"""Commands that prepare audio for training and judging."""

@@ -1,0 +1,1 @@
+"""Radios and a sound card, for tests and benchmarks."""
