@@ -26,9 +26,25 @@ HEADERLESS_SUFFIXES = {".al", ".alaw", ".g711", ".mulaw", ".pcm", ".raw", ".sln"
 
 
 def read_blocks(
-    path: str | Path, channel: int | None = None, raw: RawFormat | None = None
+    path: str | Path,
+    channel: int | None = None,
+    raw: RawFormat | None = None,
+    start_s: float = 0.0,
+    end_s: float | None = None,
 ) -> Iterator[Audio]:
     """Yield all the audio that is there, mixed to mono or from one `channel`, counted from 1."""
+    position = 0
+    for block in _all_blocks(path, channel, raw):
+        first = max(round(start_s * block.rate_hz) - position, 0)
+        last = None if end_s is None else round(end_s * block.rate_hz) - position
+        if last is not None and last <= 0:
+            return
+        if len(samples := block.samples[first:last]):
+            yield Audio(samples, block.rate_hz)
+        position += len(block.samples)
+
+
+def _all_blocks(path: str | Path, channel: int | None, raw: RawFormat | None) -> Iterator[Audio]:
     path, first_rate_hz = Path(path), None
     try:
         with _seekable(path) as file:
@@ -55,8 +71,8 @@ def read_blocks(
         raise EdgelidError(f"{path} {state}. Record or copy it again.")
 
 
-def read_audio(path: str | Path) -> Audio:
-    blocks = list(read_blocks(path))
+def read_audio(path: str | Path, start_s: float = 0.0, end_s: float | None = None) -> Audio:
+    blocks = list(read_blocks(path, start_s=start_s, end_s=end_s))
     return Audio(np.concatenate([block.samples for block in blocks]), blocks[0].rate_hz)
 
 

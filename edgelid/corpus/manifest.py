@@ -29,9 +29,14 @@ class Clip:
     speaker: str = ""
     """Empty if unknown."""
     text: str = ""
+    start_s: float = 0.0
+    end_s: float | None = None
+    """None for the end of the file."""
+    labelled_by: str = ""
+    """`person` or `model`. Empty if unknown."""
 
     def blocks(self) -> Iterator[Audio]:
-        return read_blocks(self.path)
+        return read_blocks(self.path, start_s=self.start_s, end_s=self.end_s)
 
 
 def read_clips(path: Path) -> list[Clip]:
@@ -119,7 +124,15 @@ def _clip(row: dict[str, str], folder: Path, where: str) -> Clip:
         raise EdgelidError(f"{where} lacks a path or a language. Fill it in or remove the row.")
     speaker = unicodedata.normalize("NFKC", row.get("speaker", ""))
     language = _language(row["language"], where)
-    return Clip(_file(folder, row["path"]), language, speaker, row.get("text", ""))
+    return Clip(
+        _file(folder, row["path"]),
+        language,
+        speaker,
+        row.get("text", ""),
+        float(row.get("start_s") or 0),
+        float(row["end_s"]) if row.get("end_s") else None,
+        row.get("labelled_by", "").lower(),
+    )
 
 
 def _file(folder: Path, typed: str) -> Path:

@@ -22,6 +22,9 @@ class TrainingClip:
     weight: float = 1.0
     part: str = ""
     listed_in: str = ""
+    start_s: float = 0.0
+    end_s: float | None = None
+    """None for the end of the file. Many clips may be spans of one `path`."""
 
 
 @dataclass(frozen=True)

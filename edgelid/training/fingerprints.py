@@ -32,10 +32,14 @@ class Fingerprints:
             self._with_files_by_content(settings),
             replace(stage.fit, parts=(), clips=()),  # these only choose the clips
             [self._by_stage[name] for name in stage.inputs],
-            [(self._content_of(c.path), c.language, c.text, c.weight) for c in clips],
+            [(self._audio_of(c), c.language, c.text, c.weight) for c in clips],
         )
         self._by_stage[stage.name] = hashlib.sha256(repr(facts).encode()).hexdigest()[:12]
         return self._by_stage[stage.name]
+
+    def _audio_of(self, clip: TrainingClip) -> object:
+        content = self._content_of(clip.path)
+        return (content, clip.start_s, clip.end_s) if clip.start_s or clip.end_s else content
 
     def _with_files_by_content(self, value: object) -> object:
         match value:

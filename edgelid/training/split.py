@@ -39,6 +39,8 @@ def read_corpus(recipe: Recipe, folder: Path) -> list[TrainingClip]:
             _asked_weight(entry, clip) * _damping(clip_counts[_speaker(clip), clip.language]),
             part,
             entry.clips,
+            clip.start_s,
+            clip.end_s,
         )
         for (entry, clip), part in zip(listed, parts, strict=True)
     ]

@@ -65,7 +65,7 @@ class StageData:
         return Example(clip, self.inputs_for(samples), text, span_s)
 
     def samples(self, clip: TrainingClip) -> Samples:
-        return read_at_rate(clip.path, self.rate_hz)
+        return read_at_rate(clip.path, self.rate_hz, clip.start_s, clip.end_s)
 
     def inputs_for(self, samples: Samples) -> tuple[Any, ...]:
         outputs = self.model.outputs(Audio(samples, self.rate_hz))
@@ -79,5 +79,7 @@ class StageData:
 
 
 @functools.lru_cache(maxsize=20_000)  # decoding again on each pass would cost more than the radio
-def read_at_rate(path: Path, rate_hz: int) -> Samples:
-    return read_audio(path).resampled(rate_hz).samples
+def read_at_rate(
+    path: Path, rate_hz: int, start_s: float = 0.0, end_s: float | None = None
+) -> Samples:
+    return read_audio(path, start_s, end_s).resampled(rate_hz).samples
