@@ -3,6 +3,12 @@ BIN := .venv/bin
 
 .PHONY: demo test lint model benchmark
 
+ifneq ($(filter model benchmark,$(MAKECMDGOALS)),)
+ifneq ($(shell test -f "$(CORPUS)/train.tsv" && echo found),found)
+$(error Give the speech corpus's folder, which holds train.tsv: make $(MAKECMDGOALS) CORPUS=DIR)
+endif
+endif
+
 demo: .venv/.base
 	@$(BIN)/python tools/demo.py
 
@@ -15,7 +21,7 @@ lint: .venv/.lint
 	$(BIN)/mypy
 
 benchmark: .venv/.tools
-	$(BIN)/python -m tools.benchmarks.beside_whisper ../shared/speech --whisper tiny --whisper base \
+	$(BIN)/python -m tools.benchmarks.beside_whisper "$(CORPUS)" --whisper tiny --whisper base \
 		--model es-en --model es-en-fast --model es-en-classic
 	$(BIN)/python -m tools.benchmarks.commands
 	taskset -c 0 $(BIN)/python -m tools.benchmarks.live
@@ -24,10 +30,10 @@ benchmark: .venv/.tools
 # Every step resumes where it stopped.
 model: .venv/.tools .cache/voices .cache/music
 	$(BIN)/python -m tools.data.synthesise_speech .cache/voices .cache/synthetic
-	$(BIN)/python -m tools.data.transcribe_radio ../shared/speech/train/faa .cache/radio
-	$(BIN)/python -m tools.data.splice_speech ../shared/speech/train.tsv ../shared/speech/train-other.tsv .cache/spliced
-	$(BIN)/edgelid train models/es-en/recipe.toml
-	$(BIN)/edgelid train models/es-en-fast/recipe.toml
+	$(BIN)/python -m tools.data.transcribe_radio "$(CORPUS)/train/faa" .cache/radio
+	$(BIN)/python -m tools.data.splice_speech "$(CORPUS)/train.tsv" "$(CORPUS)/train-other.tsv" .cache/spliced
+	$(BIN)/edgelid train models/es-en/recipe.toml --corpus "$(CORPUS)"
+	$(BIN)/edgelid train models/es-en-fast/recipe.toml --corpus "$(CORPUS)"
 
 # Kokoro's makers publish its voices in their npm package.
 .cache/voices:

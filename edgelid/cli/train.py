@@ -5,6 +5,11 @@ import click
 
 @click.command()
 @click.argument("recipe", type=click.Path(path_type=Path))
+@click.option(
+    "--corpus",
+    type=click.Path(path_type=Path),
+    help="The folder that {corpus} stands for in the recipe's paths.",
+)
 @click.option("--out", type=click.Path(path_type=Path), help="Write the bundle here instead.")
 @click.option(
     "--cache",
@@ -13,9 +18,9 @@ import click
     show_default=True,
     help="Finished stages and checkpoints, from which a stopped run resumes.",
 )
-def train(recipe: Path, out: Path | None, cache: Path) -> None:
+def train(recipe: Path, corpus: Path | None, out: Path | None, cache: Path) -> None:
     """Train a model from a recipe file."""
     from edgelid.host import PluginHost
     from edgelid.training import driver
 
-    click.echo(f"Wrote {driver.train(recipe, cache, PluginHost(), out)}")
+    click.echo(f"Wrote {driver.train(recipe, cache, PluginHost(), out, corpus)}")

@@ -10,10 +10,10 @@ from edgelid.errors import EdgelidError
 from edgelid.host import PluginHost
 from edgelid.model.bundle_writer import write_bundle
 from edgelid.model.stage_graph import Model
-from edgelid.plugin.settings import read_settings, spelt_out
+from edgelid.plugin.settings import spelt_out
 from edgelid.training.fingerprints import Fingerprints
 from edgelid.training.radio import RadioChannel
-from edgelid.training.recipe import Recipe, RecipeStage
+from edgelid.training.recipe import Recipe, RecipeStage, read_recipe
 from edgelid.training.split import read_corpus
 from edgelid.training.stage_data import StageData, read_at_rate
 
@@ -73,9 +73,15 @@ class Training:
         return fitted
 
 
-def train(recipe_path: Path, cache: Path, host: PluginHost, out: Path | None = None) -> Path:
+def train(
+    recipe_path: Path,
+    cache: Path,
+    host: PluginHost,
+    out: Path | None = None,
+    corpus: Path | None = None,
+) -> Path:
     """Make the recipe's bundle and return its folder."""
-    recipe = read_settings(recipe_path, Recipe)
+    recipe = read_recipe(recipe_path, corpus)
     training = Training(recipe, recipe_path.parent, cache, host)
     stage_folders = training.fit()
     out = out or recipe_path.parent / (recipe.out or recipe_path.stem)

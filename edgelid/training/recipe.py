@@ -1,17 +1,21 @@
 """A recipe: a model's description, with the data that each stage is fitted on."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 from msgspec import Meta, field
 from msgspec.structs import replace
 
+from edgelid.errors import EdgelidError
 from edgelid.languages import language_code
 from edgelid.model.spec import ModelSpec
-from edgelid.plugin.settings import Settings
+from edgelid.plugin.settings import Settings, read_settings
 from edgelid.plugin.stage_spec import StageSpec
 
 Positive = Annotated[float, Meta(gt=0)]
 Share = Annotated[float, Meta(ge=0, le=1)]
+
+_CORPUS = "{corpus}"
 
 
 class DataSpec(Settings):
@@ -60,7 +64,7 @@ class RecipeStage(StageSpec):
 
 
 class Recipe(ModelSpec, kw_only=True):
-    """Paths are relative to the recipe file."""
+    """Paths are relative to the recipe file, or start with `{corpus}`."""
 
     stages: Annotated[tuple[RecipeStage, ...], Meta(min_length=1)]
     data: Annotated[tuple[DataSpec, ...], Meta(min_length=1)]
@@ -87,3 +91,27 @@ class Recipe(ModelSpec, kw_only=True):
             for s in self.stages
         )
         return replace(ModelSpec(**self.model_fields()), stages=stages)
+
+
+def read_recipe(path: Path, corpus: Path | None = None) -> Recipe:
+    """With the folder `corpus` in place of `{corpus}`, in the paths of clips and sounds."""
+
+    def located(name: str) -> str:
+        if not name.startswith(_CORPUS):
+            return name
+        if corpus is None:
+            raise EdgelidError(f"{path} reads {name}. Give the corpus's folder with --corpus.")
+        found = corpus.absolute() / name.removeprefix(_CORPUS).lstrip("/")
+        if not found.exists():
+            raise EdgelidError(f"{path} reads {found}, which does not exist. Check --corpus.")
+        return str(found)
+
+    recipe = read_settings(path, Recipe)
+    for entry in recipe.data:
+        entry.clips = located(entry.clips)
+    for stage in recipe.stages:
+        stage.fit.clips = tuple(map(located, stage.fit.clips))
+    channel = recipe.channel
+    sounds = channel.noises, channel.recordings, channel.music
+    channel.noises, channel.recordings, channel.music = map(located, sounds)
+    return recipe

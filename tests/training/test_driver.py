@@ -136,6 +136,19 @@ def test_a_missing_clip_is_named(recipe, run_edgelid):
     assert result.returncode == 1
 
 
+def test_paths_may_start_from_a_corpus_that_is_given_apart(tmp_path, run_edgelid):
+    (corpus := tmp_path / "my {speech}").mkdir()
+    toy_speech.write_corpus(corpus)
+    (recipe := tmp_path / "toy.toml").write_text(
+        CHEAP_RECIPE.replace("MANIFEST", "{corpus}/toy.tsv")
+    )
+    for wrong, remedy in ((None, "with --corpus"), (tmp_path, "Check --corpus")):
+        with pytest.raises(EdgelidError, match=remedy):
+            train(recipe, tmp_path / "cache", PluginHost(), corpus=wrong)
+    result = run_edgelid("train", recipe, "--corpus", corpus, "--cache", tmp_path / "cache")
+    assert result.returncode == 0, result.stderr
+
+
 def test_language_codes_are_read_as_people_type_them(recipe):
     recipe.write_text(recipe.read_text().replace('"es", "en"', '"ES", "en-GB"'))
     assert read_settings(recipe, Recipe).languages == ("es", "en")

@@ -16,19 +16,21 @@ _RECIPES = {
     "GMM": ("es-en-classic/recipe.toml", "recipes/full-recognition.toml"),
     "Neural": ("recipes/neural-papers.toml", "recipes/neural-papers.toml"),
 }
-_JUDGING_SETS = [_ROOT.parent / f"shared/speech/dev-{n}.tsv" for n in ("radio", "accent", "atc")]
+_JUDGING_SETS = ("dev-radio", "dev-accent", "dev-atc")
 
 
 @click.command()
+@click.argument("corpus", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--page", type=Path, default=_ROOT / "docs/method.md", help="The page to rewrite.")
 @click.option("--cache", type=Path, default=_ROOT / ".cache/training", help="The training cache.")
-def main(page: Path, cache: Path) -> None:
+def main(corpus: Path, page: Path, cache: Path) -> None:
     """Rerun both papers' tables, and write them into the page. Only what changed is decoded."""
+    sets = [corpus / f"{name}.tsv" for name in _JUDGING_SETS]
     try:
         systems = {
             name: Systems(
-                PhoneSystem(Decoders(_ROOT / "models" / phones, "phones", cache), _JUDGING_SETS),
-                WordSystem(Decoders(_ROOT / "models" / words, "words", cache), _JUDGING_SETS),
+                PhoneSystem(Decoders(_ROOT / "models" / phones, "phones", cache, corpus), sets),
+                WordSystem(Decoders(_ROOT / "models" / words, "words", cache, corpus), sets),
             )
             for name, (phones, words) in _RECIPES.items()
         }

@@ -15,9 +15,8 @@ from edgelid import api
 from edgelid.corpus.manifest import read_clips
 from edgelid.engine.speech_finder import speech_in
 from edgelid.host import PluginHost
-from edgelid.plugin.settings import read_settings
 from edgelid.training.driver import Training
-from edgelid.training.recipe import FitSpec, Recipe, RecipeStage
+from edgelid.training.recipe import FitSpec, Recipe, RecipeStage, read_recipe
 from edgelid.training.stage_data import StageData
 
 
@@ -41,11 +40,12 @@ class Decoders:
     recipe_path: Path
     prefix: str
     cache: Path
+    corpus: Path | None = None
     by_sentence: bool = False
 
     @property
     def recipe(self) -> Recipe:
-        recipe = read_settings(self.recipe_path, Recipe)
+        recipe = read_recipe(self.recipe_path, self.corpus)
         split = replace(recipe.split, by="sentence") if self.by_sentence else recipe.split
         return replace(recipe, split=split)
 
