@@ -24,6 +24,8 @@ def explanation(model: Model, scores: Mapping[str, Scores], tokens: Tokens) -> d
     named_scores = {}
     for stage, scored in scores.items():
         for name, values in scored.values.items():
+            if name == "embedding":
+                continue
             rounded = [round(float(value), 3) for value in values]
             by_language = zip(model.stages[stage].languages, rounded, strict=True)
             named_scores[f"{stage}.{name}"] = dict(by_language) if rounded[1:] else rounded[0]

@@ -40,7 +40,7 @@ class Scoring:
         self._explain = explain
         self._rate_hz = model.spec.rate_hz
         self._streams = model.start_streams()
-        self._record = ScoreRecord(model.spec.stages[-1].inputs)
+        self._record = ScoreRecord(model.spec.scorers)
         self._tokens: Tokens = []
         self._unfed: list[Samples] = []
         self._open_window: list[_Piece] = []
@@ -67,7 +67,7 @@ class Scoring:
         self._feed_until(self._length)
         unsettled, tokens = self._run_window(self._length)
         scores = {}
-        for name in self._model.spec.stages[-1].inputs:
+        for name in self._model.spec.scorers:
             first, *rest = filter(None, [self._record.between(name), unsettled.get(name)])
             scores[name] = first.pooled_with(*rest) if rest else first
         return self._verdict(scores, self._tokens + tokens)
@@ -81,7 +81,7 @@ class Scoring:
 
     def judge_recorded(self, start_s: float = 0, end_s: float = math.inf) -> Verdict:
         """On any stretch of what has been scored. Only the classifier runs."""
-        names = self._model.spec.stages[-1].inputs
+        names = self._model.spec.scorers
         scores = {n: scored for n in names if (scored := self._record.between(n, start_s, end_s))}
         return self._verdict(scores, self._tokens) if scores.keys() == set(names) else Verdict({})
 
@@ -128,5 +128,5 @@ class Scoring:
 
     def _verdict(self, scores: dict[str, Scores], tokens: Tokens) -> Verdict:
         model = self._model
-        probabilities = model.classify([scores[name] for name in model.spec.stages[-1].inputs])
+        probabilities = model.classify(scores)
         return Verdict(probabilities, explanation(model, scores, tokens) if self._explain else None)

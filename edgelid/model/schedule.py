@@ -1,9 +1,10 @@
 """Which of a model's stages stream, and which run on windows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from edgelid.plugin.stage_spec import AUDIO, StageSpec
+from edgelid.model.spec import ModelSpec
+from edgelid.plugin.stage_spec import AUDIO
 from edgelid.plugin.stages import Recognizer, Stage, Streaming
 
 
@@ -21,8 +22,8 @@ class Schedule:
     """The recognizers whose readers want only totals."""
 
     @classmethod
-    def of(cls, specs: Sequence[StageSpec], stages: Mapping[str, Stage]) -> "Schedule":
-        scorers = list(dict.fromkeys(specs[-1].inputs))
+    def of(cls, model: ModelSpec, stages: Mapping[str, Stage]) -> "Schedule":
+        specs, scorers = model.stages, model.scorers
         needed = set(scorers)
         for spec in reversed(specs):
             needed.update(spec.inputs if spec.name in needed else ())

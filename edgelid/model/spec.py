@@ -24,6 +24,16 @@ class ModelSpec(Settings, kw_only=True):
     segmenter: SegmenterSpec
     stages: Annotated[tuple[StageSpec, ...], Meta(min_length=1)]
 
+    @property
+    def scorers(self) -> list[str]:
+        """Those that the last classifier reads, itself or through a classifier that it corrects."""
+        wanted = dict.fromkeys(self.stages[-1].inputs)
+        for stage in reversed(self.stages):
+            if stage.kind == "classifier" and stage.name in wanted:
+                del wanted[stage.name]
+                wanted |= dict.fromkeys(stage.inputs)
+        return list(wanted)
+
     def model_fields(self) -> dict[str, Any]:
         """Without those that a recipe or a bundle adds."""
         return {name: getattr(self, name) for name in ModelSpec.__struct_fields__}
@@ -40,6 +50,5 @@ class ModelSpec(Settings, kw_only=True):
                     f"stage {stage.name!r} needs {unknown[0]!r}, which must come first"
                 )
             kinds[stage.name] = stage.kind
-        last = self.stages[-1]
-        if last.kind != "classifier" or any(kinds[name] != "scorer" for name in last.inputs):
+        if self.stages[-1].kind != "classifier" or {kinds[n] for n in self.scorers} != {"scorer"}:
             raise ValueError("the last stage must be a classifier whose inputs are scorers")

@@ -39,7 +39,7 @@ class Model:
             check_inputs(each, stage, self.output_types)
             self.stages[each.name] = stage
             self.output_types[each.name] = declared_output(each, stage)
-        self.schedule = Schedule.of(spec.stages, self.stages)
+        self.schedule = Schedule.of(spec, self.stages)
         self.segmenter_plugin = host.find("segmenter", spec.segmenter.plugin)
         self.new_segmenter()  # so that a wrong one is reported now, not at the first audio
 
@@ -104,10 +104,10 @@ class Model:
                 pieces[name] = stream.feed(*inputs, is_last=is_last)
         return pieces
 
-    def classify(self, scores: Sequence[Scores]) -> Probabilities:
+    def classify(self, scores: Mapping[str, Scores]) -> Probabilities:
         name = self.spec.stages[-1].name
         with self.plugins[name].blamed():
-            return _checked(self.run(name, scores), self.spec.languages)
+            return _checked(Outputs(self, scores)[name], self.spec.languages)
 
 
 class Outputs(StageOutputs):

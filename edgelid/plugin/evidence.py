@@ -80,7 +80,7 @@ class Scores:
     """Named averages over `speech_s` of speech.
 
     Each array has a value per language in the model's order, higher meaning likelier, or
-    a single value that belongs to no language.
+    a single value that belongs to no language. One named `embedding` may have any length.
     """
 
     values: Mapping[str, Floats]

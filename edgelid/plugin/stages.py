@@ -57,10 +57,13 @@ class Scorer(Stage, ABC):
 
 
 class Classifier(Stage, ABC):
-    """A model's last stage. It gets each scorer's output, pooled over the stretch being judged."""
+    """A model's last stage. It gets each scorer's output, pooled over the stretch being judged.
+
+    It may also name an earlier classifier as an input, to correct that one's probabilities.
+    """
 
     @abstractmethod
-    def run(self, *scores: Scores) -> Probabilities: ...
+    def run(self, *scores: Any, **unused: Any) -> Probabilities: ...
 
 
 class StageStream(ABC):

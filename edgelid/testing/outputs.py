@@ -35,7 +35,7 @@ def check_output(
         case "scores", api.Scores():
             assert output.speech_s >= 0, "speech_s cannot be negative"
             for name, values in output.values.items():
-                assert values.shape in {(1,), (len(languages),)}, (
+                assert name == "embedding" or values.shape in {(1,), (len(languages),)}, (
                     f"{name} needs a value per language"
                 )
                 assert np.isfinite(values).all(), f"{name} must be finite"
