@@ -5,9 +5,12 @@ import os
 import signal
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from typing import Any, TypeVar
+
+from edgelid.errors import EdgelidError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -21,14 +24,28 @@ _worker_function: Callable[[Any], Any]
 
 def map_on_all_cores(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     """Like `map`, in order. Workers are forked, so `function` may hold a loaded model."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
+    cores = 1
+    if sys.platform == "linux":
+        cores = len(os.sched_getaffinity(0))
     if cores == 1 or len(items) < MIN_ITEMS:
         yield from map(function, items)
         return
-    with ProcessPoolExecutor(
-        cores, multiprocessing.get_context("fork"), _adopt, (function,)
-    ) as pool:
-        yield from pool.map(_call_adopted, items, chunksize=_ITEMS_PER_TRIP)
+    pool = ProcessPoolExecutor(cores, multiprocessing.get_context("fork"), _adopt, (function,))
+    try:
+        # Not `pool.map`: it cancels trips while a broken pool fails them, which prints a traceback.
+        trips = deque(
+            pool.submit(_call_adopted, items[start : start + _ITEMS_PER_TRIP])
+            for start in range(0, len(items), _ITEMS_PER_TRIP)
+        )
+        while trips:
+            yield from trips.popleft().result()
+    except BrokenExecutor:
+        raise EdgelidError(
+            "A worker process was killed, so the work is unfinished. "
+            "Check that there is memory to spare, and run it again."
+        ) from None
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _adopt(function: Callable[[Any], Any]) -> None:
@@ -46,5 +63,5 @@ def _exit_with_parent() -> None:
     os._exit(1)
 
 
-def _call_adopted(item: Any) -> Any:
-    return _worker_function(item)
+def _call_adopted(items: Sequence[Any]) -> list[Any]:
+    return list(map(_worker_function, items))

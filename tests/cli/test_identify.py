@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -47,8 +48,10 @@ def test_every_encoding_gives_the_same_answer(identify, speech, tmp_path):
     assert languages(identify(tmp_path)) == ["es"] * len(encodings)
 
 
-def test_recorders_formats_agree(identify, shared):
-    lines = identify(shared / "formats")
+def test_recorders_formats_agree(run_edgelid, shared):
+    result = run_edgelid("identify", "--json", shared / "formats")
+    lines = [json.loads(line) for line in result.stdout.splitlines()]
+    assert ["big-endian" in line for line in result.stderr.splitlines()] == [True, True]
 
     def answers(name):
         return {(line["status"], line["language"]) for line in lines if name in line["source"]}
@@ -78,8 +81,8 @@ def test_bad_files_get_a_line_each_and_do_not_stop_the_batch(run_edgelid, speech
     soundfile.write(tmp_path / "nan.wav", [0.1, np.nan], 8000, "FLOAT")
     causes = {
         "empty.wav": "is empty",
-        "video.m4a": "ffmpeg -i",
-        "junk.mp3": "ffmpeg -i",
+        "video.m4a": "is not audio",
+        "junk.mp3": "is not audio",
         "folder": "holds no audio files",
         "header.wav": "holds no audio",
         "nan.wav": "NaN",
@@ -158,6 +161,15 @@ def test_reads_a_pipe(identify, speech, tmp_path, suffix):
     path = tmp_path / f"piped.{suffix}"
     soundfile.write(path, speech["en"].samples, speech["en"].rate_hz)
     assert languages(identify("-", input=path.read_bytes(), text=False)) == ["en"]
+
+
+def test_piped_audio_has_no_name_that_a_signal_could_leave_behind(tmp_path):
+    command = [sys.executable, "-m", "edgelid", "identify", "-"]
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    with subprocess.Popen(command, stdin=subprocess.PIPE, env=environment) as process:
+        process.stdin.write(bytes(1 << 20))  # more than a pipe holds, so it is being copied
+        process.kill()
+    assert [path for path in tmp_path.rglob("*") if path.stat().st_size > 1 << 16] == []
 
 
 def test_a_large_folder_keeps_its_order(identify, speech_files, tmp_path):

@@ -18,3 +18,22 @@ def test_workers_do_not_outlive_a_killed_parent():
     assert parent.stdout.readline() == b"working\n"
     parent.kill()
     parent.communicate(timeout=60)  # returns once no worker holds the pipe open
+
+
+KILLED_WORKER = """
+import os, signal, sys
+from edgelid import EdgelidError
+from edgelid.parallel import map_on_all_cores
+os.sched_getaffinity = lambda _: {0, 1}
+try:
+    list(map_on_all_cores(lambda n: n == 999 and signal.raise_signal(9), range(50_000)))
+except EdgelidError as error:
+    sys.exit(str(error))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="workers are used only on Linux")
+def test_a_killed_worker_gives_one_line():
+    command = [sys.executable, "-c", KILLED_WORKER]
+    [line] = subprocess.run(command, capture_output=True, text=True, timeout=60).stderr.splitlines()
+    assert line.startswith("A worker process was killed")
