@@ -11,7 +11,7 @@ from edgelid.plugin.hookspecs import API_VERSION, Factories, hookimpl
 from edgelid.plugin.settings import Settings
 
 # Audio
-from edgelid.audio.files import read_audio, read_blocks
+from edgelid.audio.files import find_audio_files, read_audio, read_blocks
 from edgelid.audio.raw_format import RAW_ENCODINGS, RawFormat
 from edgelid.audio.samples import MAX_CHANNELS, Audio, Floats, Samples, check_rate, to_mono
 from edgelid.audio.speech_band import speech_band
@@ -56,7 +56,7 @@ __all__ = [
     "API_VERSION", "EdgelidError", "Factories", "Settings", "hookimpl", "suggest",
 
     "Audio", "Floats", "MAX_CHANNELS", "RAW_ENCODINGS", "RawFormat", "Samples",
-    "check_rate", "read_audio", "read_blocks", "speech_band", "to_mono",
+    "check_rate", "find_audio_files", "read_audio", "read_blocks", "speech_band", "to_mono",
 
     "Chunk", "Segmenter", "Source", "Speech",
 
