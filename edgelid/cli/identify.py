@@ -1,32 +1,33 @@
-import json
 import sys
 from pathlib import Path
 
 import click
 
+from edgelid.cli import identify_formats as formats
+from edgelid.cli.file_options import channel_option, raw_option
 from edgelid.cli.options import json_option, languages_option, model_option
 from edgelid.cli.reporting import print_error
-from edgelid.decision import Decision
 from edgelid.errors import EdgelidError
-from edgelid.text.printable import printable
 
 
 @click.command()
 @click.argument("paths", metavar="FILE|DIR...", nargs=-1, required=True, type=Path)
 @json_option
+@click.option("--csv", "as_csv", is_flag=True, help="Print a manifest of the model's labels.")
+@click.option("--audacity", is_flag=True, help="Print one file's transmissions as Audacity labels.")
 @click.option("--segments", is_flag=True, help="Give a line per transmission, not per file.")
 @click.option(
     "--explain", is_flag=True, help="Add the scores, phones and words behind each answer."
 )
 @model_option
 @languages_option
-@click.option("--channel", type=int, help="Use this channel, counted from 1, not the mix of all.")
-@click.option(
-    "--raw", metavar="ENCODING[:RATE[:CHANNELS]]", help="Read headerless audio: alaw:8000."
-)
+@channel_option
+@raw_option
 def identify(
     paths: tuple[Path, ...],
     as_json: bool,
+    as_csv: bool,
+    audacity: bool,
     segments: bool,
     explain: bool,
     model: str,
@@ -39,24 +40,29 @@ def identify(
     from edgelid.engine.engine import Engine
     from edgelid.engine.file_job import FileJob, identify_files
 
+    if as_csv + audacity + (as_json or explain) > 1:
+        raise click.UsageError("Give only one of --csv, --audacity, and --json or --explain.")
+    if audacity and (paths[1:] or paths[0].is_dir()):
+        raise click.UsageError("Audacity labels belong to one recording. Name one file.")
+    if as_csv and (channel or raw):
+        raise click.UsageError(
+            "A manifest cannot hold --channel or --raw. Use --json, or `edgelid review`."
+        )
     engine = Engine.load(model, languages=languages, explain=explain)
-    job = FileJob(engine, segments, channel, RawFormat.parse(raw) if raw else None)
-    failed = False
+    job = FileJob(engine, segments or audacity, channel, RawFormat.parse(raw) if raw else None)
+    lines_of: formats.Format = formats.as_json_line if as_json else formats.as_text
+    if audacity:
+        lines_of = formats.as_audacity_label
+    elif as_csv:
+        lines_of = formats.as_manifest_row
+        click.echo(formats.CSV_HEADER, nl=False)
+    last_error = ""
     for path, outcome in identify_files(job, paths):
-        name = click.format_filename(path)
-        if isinstance(outcome, EdgelidError):
-            failed = True
-            print_error(outcome)
-        elif as_json:
-            print(json.dumps({"source": name, **outcome.to_json()}), flush=True)
-        else:
-            print(_plain_lines(name, outcome, segments), flush=True)
-    sys.exit(int(failed))
-
-
-def _plain_lines(name: str, decision: Decision, with_times: bool) -> str:
-    times = f"  {decision.start_s:.2f}-{decision.end_s:.2f} s" if with_times else ""
-    lines = [f"{name}{times}  {decision.summary()}"]
-    for section in (decision.explanation or {}).values():
-        lines += [f"    {label}: {value}" for label, value in section.items()]
-    return "\n".join(map(printable, lines))
+        try:
+            if isinstance(outcome, EdgelidError):
+                raise outcome
+            click.echo(lines_of(path, outcome, segments), nl=False)
+        except EdgelidError as error:
+            if str(error) != last_error:  # not again for each of a file's transmissions
+                print_error(last_error := str(error))
+    sys.exit(int(bool(last_error)))
