@@ -2,6 +2,7 @@ import dataclasses
 import json
 import math
 import sys
+import textwrap
 from pathlib import Path
 
 import click
@@ -10,10 +11,14 @@ from edgelid.cli.options import json_option, languages_option, model_option
 from edgelid.cli.reporting import print_error
 from edgelid.errors import EdgelidError
 
+_NOTE_COLUMNS = 80
+_MAX_LANGUAGES_NAMED = 8
+
 
 @click.command()
 @click.argument("paths", metavar="MANIFEST|DIR...", nargs=-1, required=True, type=Path)
 @json_option
+@click.option("--csv", "as_csv", is_flag=True, help="Print a row per clip, not the figures.")
 @model_option
 @languages_option
 @click.option(
@@ -28,6 +33,7 @@ from edgelid.errors import EdgelidError
 def evaluate(
     paths: tuple[Path, ...],
     as_json: bool,
+    as_csv: bool,
     model: str,
     languages: list[str] | None,
     max_seconds: float | None,
@@ -35,10 +41,14 @@ def evaluate(
 ) -> None:
     """Measure a model on labelled clips: manifests, or folders with a folder per language."""
     from edgelid.engine.engine import Engine
+    from edgelid.evaluation.clip_rows import clip_rows
     from edgelid.evaluation.runner import read_sets, run_trials
-    from edgelid.evaluation.summary import summarise, tables
+    from edgelid.evaluation.summary import summarise
+    from edgelid.evaluation.summary_text import notes, tables
     from edgelid.languages import language_code
 
+    if as_json and as_csv:
+        raise click.UsageError("Give only one of --json and --csv.")
     if max_seconds is not None and not 0 < max_seconds < math.inf:
         raise EdgelidError(f"--max-seconds cannot be {max_seconds:g}. Give a number above zero.")
     if report:
@@ -59,11 +69,17 @@ def evaluate(
     summary = summarise(trials, failed_clips)
     if as_json:
         click.echo(json.dumps(dataclasses.asdict(summary)))
+    elif as_csv:
+        click.echo(b"".join(clip_rows(trials)), nl=False)
     else:
         click.echo("\n\n".join(map(str, tables(summary))))
+    for note in notes(summary):
+        click.echo("\n" + textwrap.fill(note, _NOTE_COLUMNS), err=as_json or as_csv)
     if report:
         cut = f", first {max_seconds:g} s" if max_seconds else ""
-        choices = ", ".join(on_offer or engine.languages)
+        named = on_offer or engine.languages
+        is_long = len(named) > _MAX_LANGUAGES_NAMED
+        choices = f"{len(named)} languages" if is_long else ", ".join(named)
         subject = f"Model {Path(model).resolve().name}, choosing among {choices}{cut}"
         page = report_html(trials, summary, engine.model.spec, subject)
         report.write_text(page, "utf-8", errors="replace")

@@ -17,7 +17,7 @@ def log_odds(trial: Trial, language: str) -> float:
     named = {name: p for name, p in trial.decision.probabilities.items() if name != OTHER}
     if not named:
         return -math.inf
-    own = named.pop(language)
+    own = named.pop(language, 0.0)
     return math.log(max(own, _MIN_PROBABILITY) / max(sum(named.values()), _MIN_PROBABILITY))
 
 

@@ -86,6 +86,18 @@ def confusion(trials: Iterable[Trial]) -> dict[str, dict[str, int]]:
     return {truth: dict(Counter(t.answer for t in group)) for truth, group in groups.items()}
 
 
+def counted_as_other(trials: Iterable[Trial]) -> dict[str, int]:
+    """How many clips bear each language that is not on offer, the commonest first."""
+    labels = (trial.clip.language for trial in trials if trial.clip and trial.truth == OTHER)
+    return dict(Counter(label for label in labels if label != OTHER).most_common())
+
+
+def commonest_truths(trials: Iterable[Trial]) -> list[str]:
+    """The languages on offer that the clips hold, the commonest first."""
+    counts = Counter(trial.truth for trial in trials if trial.is_known_language)
+    return [language for language, _ in counts.most_common()]
+
+
 def reliability(trials: Iterable[Trial]) -> list[ConfidenceBin]:
     """How often the likeliest class was right, in equal bins of its probability."""
 

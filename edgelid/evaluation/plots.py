@@ -1,7 +1,7 @@
 """The report's plots. Each draws on one set of axes, and nothing if no clip bears on it."""
 
 from collections.abc import Mapping, Sequence
-from statistics import NormalDist, fmean
+from statistics import NormalDist
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -17,13 +17,15 @@ ScoresByTruth = dict[str, list[float]]
 _DET_TICKS = np.array([0.001, 0.01, 0.05, 0.2, 0.5, 0.8])
 _DET_RANGE = (0.0005, 0.9)
 _HISTOGRAM_BINS = 30
+_MAX_CURVES = 6
+_MAX_HISTOGRAM_LANGUAGES = 3
 _normal_deviate = np.vectorize(NormalDist().inv_cdf)
 
 
 def draw_det(axes: Axes, trials: Sequence[Trial]) -> None:
     curves = {
         language: curve
-        for language in sorted({trial.truth for trial in trials if trial.is_known_language})
+        for language in sorted(figures.commonest_truths(trials)[:_MAX_CURVES])
         if (curve := det_curve(trials, language))
     }
     for language, curve in curves.items():
@@ -49,7 +51,8 @@ def draw_calibration(axes: Axes, trials: Sequence[Trial]) -> None:
         axes.plot([0, 1], [0, 1], "--", color="grey", linewidth=1, label="calibrated")
         _draw_rates(axes, [entry.confidence for entry in bins], [entry.right for entry in bins])
         axes.xaxis.set_major_formatter(PercentFormatter(1))
-        axes.set(xlim=(0.25, 1.02), ylim=(0, 1.02), xlabel="Confidence", ylabel="Right")
+        least = min(0.25, bins[0].confidence - 0.05)
+        axes.set(xlim=(least, 1.02), ylim=(0, 1.02), xlabel="Confidence", ylabel="Right")
 
 
 def draw_histogram(axes: Axes, scores: ScoresByTruth) -> None:
@@ -63,19 +66,22 @@ def draw_histogram(axes: Axes, scores: ScoresByTruth) -> None:
 def scores_to_plot(trials: Sequence[Trial], language: str) -> dict[str, ScoresByTruth]:
     """The final log odds of `language`, then each score that the decisions were explained by."""
     plots: dict[str, ScoresByTruth] = {}
+    apart = figures.commonest_truths(trials)[:_MAX_HISTOGRAM_LANGUAGES]
     for trial in trials:
-        if language not in trial.decision.probabilities:
+        if not trial.decision.probabilities:
             continue
+        is_pooled = trial.is_known_language and trial.truth not in apart
+        truth = "the rest" if is_pooled else trial.truth
         scores = {f"Log odds of {language}": log_odds(trial, language)}
         for name, score in (trial.decision.explanation or {}).get("scores", {}).items():
-            if isinstance(score, dict):
-                (first, own), *rest = score.items()
-                scores[f"{name}: {first} minus the rest"] = own - fmean(v for _, v in rest)
-            else:
+            if not isinstance(score, dict):
                 scores[name] = score
+            elif language in score:
+                rival = max(value for each, value in score.items() if each != language)
+                scores[f"{name}: {language} minus its best rival"] = score[language] - rival
         for title, score in scores.items():
             if np.isfinite(score):
-                plots.setdefault(title, {}).setdefault(trial.truth, []).append(score)
+                plots.setdefault(title, {}).setdefault(truth, []).append(score)
     return plots
 
 

@@ -11,12 +11,15 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
+from edgelid.corpus.manifest import Clip
 from edgelid.evaluation import figures, plots
-from edgelid.evaluation.summary import Summary, tables
+from edgelid.evaluation.summary import Summary
+from edgelid.evaluation.summary_text import notes, tables
 from edgelid.evaluation.trial import Trial
 from edgelid.evaluation.worst_clips import playable_wav, worst_trials
 from edgelid.model.spec import ModelSpec
 
+_CLIP_HEADINGS = ["Clip", "Set", "Mistake", "Label", "Answer", "Length", "SNR", "Audio"]
 _PLOT_STYLE: Any = {
     "axes.grid": True,
     "axes.spines.right": False,
@@ -30,7 +33,8 @@ _PLOT_STYLE: Any = {
 def report_html(trials: Sequence[Trial], summary: Summary, spec: ModelSpec, subject: str) -> str:
     """`subject` says what was measured: the model and the options."""
     offered = {name for trial in trials for name in trial.decision.probabilities}
-    language = next((name for name in spec.languages if name in offered), spec.languages[0])
+    candidates = [*figures.commonest_truths(trials), *spec.languages]
+    language = next((name for name in candidates if name in offered), spec.languages[0])
     accuracy_plots = [
         _plot("DET curve", plots.draw_det, trials),
         _plot("Calibration", plots.draw_calibration, trials),
@@ -45,12 +49,14 @@ def report_html(trials: Sequence[Trial], summary: Summary, spec: ModelSpec, subj
     page = Template(resources.files(__package__).joinpath("report.html").read_text("utf-8"))
     return page.substitute(
         subject=escape(f"{subject}: {summary.clips} clips"),
+        notes="".join(f'<p class="note">{escape(note)}</p>' for note in notes(summary)),
         tables="".join(
-            _table(t.headings, [map(escape, r) for r in t.rows]) for t in tables(summary)
+            _table(t.headings, [map(escape, r) for r in t.rows], t.is_numeric)
+            for t in tables(summary)
         ),
         accuracy_plots="".join(accuracy_plots),
         score_plots="".join(score_plots),
-        worst_clips=_table(["Clip", "Truth", "Answer", "Length", "SNR", "Audio"], worst_rows),
+        worst_clips=_table(_CLIP_HEADINGS, worst_rows, False) if worst_rows else "<p>None.</p>",
     )
 
 
@@ -73,16 +79,21 @@ def _plot(title: str, draw: Callable[..., None], data: object) -> str:
 def _clip_row(trial: Trial, rate_hz: int) -> list[str]:
     snr = "" if trial.snr_db is None else f"{trial.snr_db:.0f} dB"
     name = "/".join(trial.path.parts[-2:])  # the rest may name the user's home
-    cells = [name, trial.truth, trial.decision.summary(), f"{trial.duration_s:.1f} s", snr]
+    clip = trial.clip or Clip(trial.path, trial.truth)
+    name += f" at {clip.start_s:.2f} s" if clip.start_s else ""
+    label = clip.language + ", a model's" * trial.is_labelled_by_model
+    cells = [name, trial.set_name, trial.mistake or "", label, trial.decision.summary()]
+    cells += [f"{trial.duration_s:.1f} s", snr]
     player = f'<audio controls src="{_uri("audio/wav", playable_wav(trial, rate_hz))}"></audio>'
     return [*map(escape, cells), player]
 
 
-def _table(headings: Iterable[str], html_rows: Iterable[Iterable[str]]) -> str:
+def _table(headings: Iterable[str], html_rows: Iterable[Iterable[str]], is_numeric: bool) -> str:
     head = "".join(f"<th>{escape(heading)}</th>" for heading in headings)
     rows = ("".join(f"<td>{cell}</td>" for cell in row) for row in html_rows)
     body = "".join(f"<tr>{row}</tr>\n" for row in rows)
-    return f'<div class="table"><table><tr>{head}</tr>\n{body}</table></div>'
+    kind = "numbers" if is_numeric else "words"
+    return f'<div class="table"><table class="{kind}"><tr>{head}</tr>\n{body}</table></div>'
 
 
 def _uri(media_type: str, content: bytes) -> str:

@@ -48,7 +48,7 @@ def run_trials(
         except EdgelidError as error:
             return error
         truth = truth_of(clip, languages or engine.languages)
-        return Trial(set_name, clip.path, truth, meter.duration_s, decision, meter.snr_db())
+        return Trial(set_name, clip.path, truth, meter.duration_s, decision, meter.snr_db(), clip)
 
     jobs = [(name, clip) for name, clips in sets.items() for clip in clips]
     return with_progress(map_on_all_cores(run, jobs), "Evaluating", len(jobs))

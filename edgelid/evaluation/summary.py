@@ -1,13 +1,11 @@
-"""All the figures of an evaluation together, for JSON or as tables."""
+"""All the figures of an evaluation together."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from edgelid.decision import OTHER, Status
+from edgelid.decision import OTHER
 from edgelid.evaluation import figures
 from edgelid.evaluation.rate import Rate
-from edgelid.evaluation.table import Table
 from edgelid.evaluation.trial import Trial
 from edgelid.languages import NO_SPEECH
 
@@ -18,7 +16,10 @@ class Summary:
 
     clips: int
     failed_clips: int
+    model_labelled_clips: int
+    counted_as_other: dict[str, int]
     balanced_error: Rate | None
+    balanced_error_without_model_labels: Rate | None
     answered: Rate | None
     answers_right: Rate | None
     other_given_a_language: Rate | None
@@ -32,10 +33,14 @@ class Summary:
 
 def summarise(trials: Sequence[Trial], failed_clips: int = 0) -> Summary:
     sets = figures.grouped(trials, lambda trial: trial.set_name)
+    trusted = [trial for trial in trials if not trial.is_labelled_by_model]
     return Summary(
         clips=len(trials),
         failed_clips=failed_clips,
+        model_labelled_clips=len(trials) - len(trusted),
+        counted_as_other=figures.counted_as_other(trials),
         balanced_error=figures.balanced_error(trials),
+        balanced_error_without_model_labels=figures.balanced_error(trusted),
         answered=figures.answered(trials),
         answers_right=figures.answers_right(trials),
         other_given_a_language=figures.given_a_language(trials, OTHER),
@@ -46,65 +51,3 @@ def summarise(trials: Sequence[Trial], failed_clips: int = 0) -> Summary:
         error_by_duration=figures.error_by_duration(trials),
         confusion=figures.confusion(trials),
     )
-
-
-def tables(summary: Summary) -> list[Table]:
-    by_set = {
-        f"{name} {language}": rate
-        for name, rates in summary.error_by_set.items()
-        for language, rate in rates.items()
-    }
-    candidates = [
-        _headline_table(summary),
-        _rate_table("Error by language", summary.error_by_language),
-        _rate_table("Error by set", by_set),
-        _rate_table("Error by duration", summary.error_by_duration),
-        _confusion_table(summary.confusion),
-    ]
-    return [table for table in candidates if table.rows]
-
-
-def _headline_table(summary: Summary) -> Table:
-    rates = {
-        "Balanced error": summary.balanced_error,
-        "Clips answered": summary.answered,
-        "Answers right": summary.answers_right,
-        "Other languages given a language": summary.other_given_a_language,
-        "Non-speech given a language": summary.no_speech_given_a_language,
-    }
-    table = _rate_table("Overall", rates)
-    if summary.calibration_error is not None:
-        table.rows.append(
-            ["Expected calibration error", f"{summary.calibration_error:.3f}", "", ""]
-        )
-    if summary.failed_clips:
-        table.rows.append(["Unreadable clips, left out", "", "", str(summary.failed_clips)])
-    return table
-
-
-def _rate_table(title: str, rates: Mapping[str, Rate | None]) -> Table:
-    rows = [
-        [name, f"{r.share:.1%}", f"{r.low:.1%} to {r.high:.1%}", _clips(r)]
-        for name, r in rates.items()
-        if r
-    ]
-    return Table([title, "Share", "95% interval", "Clips"], rows)
-
-
-def _clips(rate: Rate) -> str:
-    # A mean of unequal sets is not its count over its clips, and the pair would look like a slip.
-    is_plain_share = math.isclose(rate.share * rate.clips, rate.count)
-    return f"{rate.count} of {rate.clips}" if is_plain_share else str(rate.clips)
-
-
-def _confusion_table(confusion: Mapping[str, Mapping[str, int]]) -> Table:
-    statuses = [status.value for status in Status if status is not Status.IDENTIFIED]
-    named = {*confusion, *(answer for counts in confusion.values() for answer in counts)}
-    languages = sorted(named - {OTHER, *statuses})
-    answers = [*languages, *statuses]
-    rows = [
-        [truth, *(str(confusion[truth].get(answer, 0)) for answer in answers)]
-        for truth in (*languages, OTHER, NO_SPEECH)
-        if truth in confusion
-    ]
-    return Table(["Truth \\ answer", *answers], rows)

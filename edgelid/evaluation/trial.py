@@ -1,10 +1,29 @@
 """The record of one labelled clip and what was said of it."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
 
-from edgelid.decision import OTHER, Decision
+from edgelid.corpus.manifest import Clip
+from edgelid.decision import OTHER, Decision, Status
 from edgelid.languages import NO_SPEECH
+
+
+class Mistake(StrEnum):
+    WRONG_LANGUAGE = "wrong language"
+    OTHER_NAMED = "other language named"
+    NO_SPEECH_NAMED = "non-speech named"
+    TAKEN_FOR_OTHER = "taken for another language"
+    SPEECH_MISSED = "speech missed"
+    UNANSWERED = "unanswered"
+
+
+_MISTAKES = {
+    Status.IDENTIFIED: Mistake.WRONG_LANGUAGE,
+    Status.OTHER_LANGUAGE: Mistake.TAKEN_FOR_OTHER,
+    Status.NO_SPEECH: Mistake.SPEECH_MISSED,
+    Status.UNCERTAIN: Mistake.UNANSWERED,
+}
 
 
 @dataclass(frozen=True)
@@ -16,10 +35,16 @@ class Trial:
     duration_s: float
     decision: Decision
     snr_db: float | None = None
+    clip: Clip | None = None
+    """As it was listed, if it was."""
 
     @property
     def is_known_language(self) -> bool:
         return self.truth not in (OTHER, NO_SPEECH)
+
+    @property
+    def is_labelled_by_model(self) -> bool:
+        return self.clip is not None and self.clip.labelled_by == "model"
 
     @property
     def choice(self) -> str | None:
@@ -37,3 +62,12 @@ class Trial:
     def answer(self) -> str:
         """What a console is told: the language, or else the status."""
         return self.decision.language or self.decision.status.value
+
+    @property
+    def mistake(self) -> Mistake | None:
+        """What is wrong with the answer, if anything."""
+        if self.is_known_language:
+            return None if self.answer == self.truth else _MISTAKES[self.decision.status]
+        if not self.decision.language:
+            return None
+        return Mistake.OTHER_NAMED if self.truth == OTHER else Mistake.NO_SPEECH_NAMED

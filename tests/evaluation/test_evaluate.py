@@ -1,8 +1,10 @@
 import base64
+import csv
 import io
 import json
 import re
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -41,6 +43,18 @@ def test_errors_are_counted_by_language_and_set(run_edgelid, clips):
 def test_a_language_that_is_not_on_offer_counts_as_other(run_edgelid, clips):
     summary = json.loads(run_edgelid("evaluate", clips, "--json", "--languages", "ES").stdout)
     assert sorted(summary["confusion"]) == ["es", "other"]
+
+
+def test_a_row_per_clip_with_the_notes_apart(run_edgelid, clips):
+    result = run_edgelid("evaluate", clips, "--csv", "--languages", "es")
+    rows = {Path(row["path"]).stem: row for row in csv.DictReader(io.StringIO(result.stdout))}
+    assert {name: row["mistake"] for name, row in rows.items()} == {
+        "a": "",
+        "b": "",
+        "silence": "speech missed",
+        HOSTILE_NAME: "other language named",
+    }
+    assert "Counted as other: en (2)." in result.stderr
 
 
 def test_clips_can_be_cut(run_edgelid, clips):

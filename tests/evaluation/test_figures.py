@@ -8,7 +8,8 @@ from edgelid.engine.policy import Policy
 from edgelid.evaluation import figures
 from edgelid.evaluation.detection import det_curve
 from edgelid.evaluation.rate import mean_rate, rate_of
-from edgelid.evaluation.summary import summarise, tables
+from edgelid.evaluation.summary import summarise
+from edgelid.evaluation.summary_text import tables
 from edgelid.evaluation.trial import Trial
 
 POLICY = Policy(0.8, {}, {"es", "en", "other"})
