@@ -1,4 +1,4 @@
-"""Keeps each transmission's audio, sorted by language, for `edgelid adapt`."""
+"""Keeps each transmission's audio, sorted by language, for `edgelid review` and `adapt`."""
 
 import io
 import re
@@ -14,10 +14,11 @@ from edgelid import api
 
 # The leading count orders the clips, which a clock that steps could not.
 _OWN_NAME = re.compile(r"(\d{9})_\d{8}T\d{6}Z_.*\.wav")
+_MAX_CHANNEL_LETTERS = 40  # a channel may be named after a long path
 
 
 class ClipsSink(api.Sink):
-    """Saves audio in a folder per decided language, deleting its oldest clips past `max_mb`."""
+    """Saves audio in a folder per language or `uncertain`, deleting its oldest past `max_mb`."""
 
     class Settings(api.Settings):
         folder: str
@@ -46,10 +47,10 @@ class ClipsSink(api.Sink):
             return
         if event.decision.status is api.Status.OTHER_LANGUAGE:
             self._save(event, event.audio, api.OTHER)
-        elif event.decision.language:
-            self._save(event, event.audio, event.decision.language)
+        elif event.decision.status is not api.Status.NO_SPEECH:
+            self._save(event, event.audio, event.decision.language or api.Status.UNCERTAIN.value)
 
-    def _save(self, report: api.Report, audio: api.Audio, language: str) -> None:
+    def _save(self, report: api.Report, audio: api.Audio, subfolder: str) -> None:
         wav = io.BytesIO()
         soundfile.write(wav, audio.samples.clip(-1, 1), audio.rate_hz, "PCM_16", format="WAV")
         size = len(wav.getvalue())
@@ -59,9 +60,7 @@ class ClipsSink(api.Sink):
             oldest, oldest_size = self._clips.popleft()
             Path(oldest).unlink(missing_ok=True)
             self._total_bytes -= oldest_size
-        when = datetime.fromtimestamp(report.unix_time_s, UTC)
-        channel = re.sub(r"\W", "-", report.channel)
-        path = self._folder / language / f"{self._count + 1:09}_{when:%Y%m%dT%H%M%SZ}_{channel}.wav"
+        path = self._folder / subfolder / _name(self._count + 1, report)
         path.parent.mkdir(exist_ok=True)
         partial = self._folder / ".partial"
         partial.write_bytes(wav.getvalue())
@@ -69,3 +68,11 @@ class ClipsSink(api.Sink):
         self._clips.append((str(path), size))
         self._total_bytes += size
         self._count += 1
+
+
+def _name(count: int, report: api.Report) -> str:
+    """It ends in the log's own `transmission` and `unix_time_s`, since the first repeats by run."""
+    when = datetime.fromtimestamp(report.unix_time_s, UTC)
+    channel = re.sub(r"\W", "-", report.channel)[:_MAX_CHANNEL_LETTERS]
+    logged = f"{report.transmission}_{report.to_json()['unix_time_s']}"
+    return f"{count:09}_{when:%Y%m%dT%H%M%SZ}_{channel}_{logged}.wav"
