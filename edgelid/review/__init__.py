@@ -1,0 +1,1 @@
+"""Makes the page on which a person hears transmissions and labels them."""
