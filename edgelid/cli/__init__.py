@@ -15,6 +15,7 @@ from edgelid.cli.listen import listen
 from edgelid.cli.monitor import monitor
 from edgelid.cli.plugins import plugins
 from edgelid.cli.reporting import print_error
+from edgelid.cli.review import review
 from edgelid.cli.train import train
 from edgelid.errors import EdgelidError
 
@@ -41,6 +42,7 @@ cli.add_command(identify)
 cli.add_command(listen)
 cli.add_command(monitor)
 cli.add_command(plugins)
+cli.add_command(review)
 cli.add_command(train)
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from edgelid.audio.files import find_audio_files, is_hidden, read_blocks
 from edgelid.audio.samples import Audio
+from edgelid.decision import Status
 from edgelid.errors import EdgelidError
 from edgelid.languages import language_code
 from edgelid.text.files import read_text
@@ -50,6 +51,8 @@ def read_clips(path: Path) -> list[Clip]:
 
 def _read_folder(path: Path) -> Iterator[Clip]:
     for folder in sorted(path.iterdir()):
+        if folder.name.lower() == Status.UNCERTAIN:  # the `clips` sink's, which have no label yet
+            continue
         if folder.is_dir() and not is_hidden(folder.name) and (files := find_audio_files(folder)):
             if folder.name.lower() in _PLAIN_FOLDER_NAMES:
                 raise EdgelidError(f"{folder} is not named after a language. Rename or move it.")
