@@ -11,8 +11,8 @@ from edgelid.corpus.lexicon_file import Phones, normalised, read_lexicon_file
 from edgelid.errors import EdgelidError
 from edgelid.languages import language_code
 
-_ESPEAK_VOICES = {"en": "en-us", "fr": "fr-fr", "zh": "cmn"}
-_WORD = re.compile(r"(?:\b([a-z]{2,3}):)?(\w+(?:['’-]\w+)*)")
+_ESPEAK_VOICES = {"en": "en-us", "fr": "fr-fr", "no": "nb", "zh": "cmn"}
+_WORD = re.compile(r"(?:\b([a-z]{2,3})(?:[-_](?:[a-z]{2}|\d{3}))?:)?(\w+(?:['’-]\w+)*)")
 # espeak-ng's rarer symbols, as the phones that they are heard as through a radio.
 _FOLDED_PHONES = {
     phone: tuple(heard.split())
@@ -34,7 +34,15 @@ class Word(NamedTuple):
 
 def words_of(text: str, language: str) -> list[Word]:
     found = _WORD.findall(unicodedata.normalize("NFC", text).lower())
-    return [Word(spelling, tag or language, bool(tag)) for tag, spelling in found]
+    return [Word(spelling, _code(tag) if tag else language, bool(tag)) for tag, spelling in found]
+
+
+@functools.cache
+def _code(tag: str) -> str:
+    try:
+        return language_code(tag)
+    except EdgelidError:
+        return tag  # it is refused when it comes to be pronounced
 
 
 class Lexicon:
@@ -87,10 +95,13 @@ def _espeak(language: str) -> tuple[Any, Any]:
     from phonemizer.backend import EspeakBackend
     from phonemizer.separator import Separator
 
-    try:
-        voice = _ESPEAK_VOICES.get(language, language)
-        return EspeakBackend(voice, language_switch="remove-flags"), Separator("|", phone=" ")
-    except RuntimeError as error:
+    if not EspeakBackend.is_available():
         raise EdgelidError(
-            f"Cannot pronounce {language!r}: {error}. Install espeak-ng, or give a lexicon file."
-        ) from None
+            f"Cannot pronounce {language!r} without espeak-ng. Install it, or give a lexicon file."
+        )
+    if not EspeakBackend.is_supported_language(voice := _ESPEAK_VOICES.get(language, language)):
+        raise EdgelidError(
+            f"espeak-ng speaks no language called {language!r}. "
+            "Use a code like es or en, or give a lexicon file."
+        )
+    return EspeakBackend(voice, language_switch="remove-flags"), Separator("|", phone=" ")

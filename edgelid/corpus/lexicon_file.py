@@ -2,37 +2,28 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from pathlib import Path
 
 from edgelid.errors import EdgelidError
-from edgelid.text.files import read_text
+from edgelid.text.table import Table
 
 Phones = tuple[str, ...]
 
-_COMMENT = re.compile(r"^(;;;|sep=).*|(^|\s)#.*")
-_SEPARATOR = re.compile(r"[\t,;|]")
+_REMARK = re.compile(r"(^|\s)#.*")
+_FIELD = re.compile(r"[^\s,;|]+")
 _VARIANT_NUMBER = re.compile(r"\(\d+\)$")
-_HEADINGS = {"words": "word", "phonemes": "phones", "pronunciation": "phones"}
 _COLUMNS = ["word", "phones"]
+_ALIASES = {"words": "word", "phonemes": "phones", "pronunciation": "phones"}
 
 
 def read_lexicon_file(path: Path) -> dict[str, list[Phones]]:
     entries: dict[str, list[Phones]] = {}
-    wanted = None  # the cells to read, where a header shows that there are others
-    lines = unicodedata.normalize("NFC", read_text(path)).lstrip("\ufeff").splitlines()
-    for number, line in enumerate(lines, 1):
-        cells = _SEPARATOR.split(_COMMENT.sub("", line).replace('"', ""))
-        names = [name.strip().lower() for name in (cells if cells[1:] else cells[0].split())]
-        headings = [_HEADINGS.get(name, name) for name in names]
-        if set(headings) >= set(_COLUMNS):
-            wanted = None if headings == _COLUMNS else [headings.index(name) for name in _COLUMNS]
-            continue
-        fields = " ".join([cells[n] for n in wanted if n < len(cells)] if wanted else cells).split()
-        if len(fields) == 1:
-            raise EdgelidError(f"{path}, line {number}: {fields[0]!r} has no phones. Add them.")
-        if fields:
-            spelling = normalised(_VARIANT_NUMBER.sub("", fields[0]))
-            entries.setdefault(spelling, []).append(tuple(fields[1:]))
+    table = Table(path)
+    for number, (word, *phones) in _entries(table):
+        if not phones:
+            raise EdgelidError(f"{table.where(number)}: {word!r} has no phones. Add them.")
+        entries.setdefault(normalised(_VARIANT_NUMBER.sub("", word)), []).append(tuple(phones))
     if not entries:
         raise EdgelidError(f"{path} lists no words. Write a word and its phones on each line.")
     return entries
@@ -40,3 +31,17 @@ def read_lexicon_file(path: Path) -> dict[str, list[Phones]]:
 
 def normalised(spelling: str) -> str:
     return spelling.lower().replace("’", "'")
+
+
+def _entries(table: Table) -> Iterator[tuple[int, list[str]]]:
+    table.lines = [_REMARK.sub("", line) for line in table.lines]
+    has_other_columns = table.find_header(_COLUMNS, _ALIASES) and table.columns != _COLUMNS
+    if has_other_columns:
+        records = table.records(is_whole=lambda record: all(map(record.get, _COLUMNS)))
+        rows = ((number, [row.get(name, "") for name in _COLUMNS]) for number, row in records)
+    for number, cells in rows if has_other_columns else table.rows():
+        text = unicodedata.normalize("NFC", " ".join(cells).replace('"', ""))
+        fields = _FIELD.findall(text)
+        headings = {_ALIASES.get(field.lower(), field.lower()) for field in fields}
+        if fields and not headings >= set(_COLUMNS):
+            yield number, fields

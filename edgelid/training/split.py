@@ -19,7 +19,7 @@ def read_corpus(recipe: Recipe, folder: Path) -> list[TrainingClip]:
     listed = [
         (entry, clip)
         for entry in recipe.data
-        for clip in read_clips((folder / entry.clips).resolve())
+        for clip in read_clips((folder / entry.clips).resolve(), recipe.languages)
         if clip.language in (entry.languages or [clip.language]) and _asked_weight(entry, clip)
     ]
     clips = [clip for _, clip in listed]

@@ -49,3 +49,14 @@ def test_espeak_pronounces_the_languages_without_a_file(tmp_path):
     (tmp_path / "es.dict").write_text(CLEAN, "utf-8")
     lexicon = Lexicon({"es": "es.dict"}, tmp_path)
     assert lexicon.transcribe(words_of("vía en:three", "es")) == [*"bia", "θ", "ɹ", "i"]
+
+
+@pytest.mark.parametrize("tag", ["es", "spa", "ES-mx", "es_419"])
+def test_a_tag_is_any_code_of_its_language(tag):
+    assert words_of(f"{tag}:Toledo", "en") == [Word("toledo", "es", is_borrowed=True)]
+
+
+@needs.espeak
+def test_a_wrong_tag_is_not_blamed_on_the_installation():
+    with pytest.raises(EdgelidError, match="no language called 'ing'"):
+        Lexicon().transcribe(words_of("ing:Toledo", "es"))
