@@ -12,9 +12,10 @@ from edgelid.live.deafness import Deafness
 from edgelid.live.faults import Faults, describe
 from edgelid.live.meter import SILENCE_DBFS, Meter
 from edgelid.plugin.chunk import Chunk, Delivery
-from edgelid.plugin.events import ChannelHealth, Level, Report
-from edgelid.plugin.pieces import joined
-from edgelid.plugin.stream_events import Decided, Heard, StreamEvent
+from edgelid.plugin.events import ChannelHealth, Level, Live, Report
+from edgelid.plugin.stream_events import Decided, Heard, StreamEvent, own_audio
+
+News = list[Report | Live]
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Shared:
     faults: Faults
     transmission_numbers: Iterator[int]
     keep_audio: bool
+    """Whether finals carry their audio."""
+    live_audio: bool = False
 
 
 class Channel:
@@ -33,13 +36,19 @@ class Channel:
         self._shared = shared
         self._stream: Stream | None = None
         self._rate_hz = 0
-        self._clock_s = 0.0
+        self.clock_s = 0.0
+        """How much audio it has been fed."""
         self._heard: list[Audio] = []
         self._last_final: Report | None = None
         self._meter = Meter()
         self._deafness = Deafness(config, shared.faults)
 
-    def feed(self, delivery: Delivery) -> list[Report]:
+    @property
+    def max_pause_s(self) -> float:
+        """0 for a segmenter that has no such setting."""
+        return getattr(self._engine.model.new_segmenter().settings, "max_pause_s", 0.0)
+
+    def feed(self, delivery: Delivery) -> News:
         chunk, audio = delivery.chunk, delivery.chunk.audio
         reports = self.finish() if audio.rate_hz != self._rate_hz else []
         self._rate_hz = audio.rate_hz
@@ -49,12 +58,12 @@ class Channel:
             self._count("audio", f"Audio was lost: {chunk.loss}.")
         return reports + self._reports(self._push(chunk))
 
-    def finish(self) -> list[Report]:
+    def finish(self) -> News:
         """End any open transmission, since no more of it will come."""
         self._deafness.has_audio = False
         return self._reports(self._finish_stream())
 
-    def check_deafness(self, now_s: float) -> list[Report]:
+    def check_deafness(self, now_s: float) -> News:
         """Report or clear it. For live channels only."""
         reports = self.finish() if self._deafness.is_starved(now_s) else []
         self._deafness.check(now_s, self._meter.flat_s)
@@ -74,12 +83,12 @@ class Channel:
             self._on_error(error)
             return self._finish_stream()
         finally:
-            self._clock_s += len(chunk.audio.samples) / max(self._rate_hz, 1)
+            self.clock_s += len(chunk.audio.samples) / max(self._rate_hz, 1)
 
     def _new_stream(self) -> Stream:
         options = StreamOptions(
-            audio=self._shared.keep_audio,
-            start_s=self._clock_s,
+            audio=self._shared.keep_audio or self._shared.live_audio,
+            start_s=self.clock_s,
             numbers=self._shared.transmission_numbers,
             on_error=self._on_error,
         )
@@ -95,11 +104,13 @@ class Channel:
             self._on_error(error)
             return stream.abandon()
 
-    def _reports(self, events: list[StreamEvent]) -> list[Report]:
-        reports = []
+    def _reports(self, events: list[StreamEvent]) -> News:
+        reports: News = []
         for event in events:
+            if self._shared.live_audio:
+                reports.append(Live(self.name, event))
             match event:
-                case Heard():
+                case Heard() if self._shared.keep_audio:
                     self._heard.append(event.audio)
                 case Decided():
                     reports.append(self._report(event))
@@ -111,8 +122,10 @@ class Channel:
         if not event.decision.final:
             return report
         heard, self._heard, self._last_final = self._heard, [], report
-        rate_hz = self._engine.model.spec.rate_hz
-        return replace(report, audio=joined("audio", heard).resampled(rate_hz)) if heard else report
+        if not heard:
+            return report
+        audio = own_audio(heard, event.decision)
+        return replace(report, audio=audio.resampled(self._engine.model.spec.rate_hz))
 
     def _on_error(self, error: Exception) -> None:
         self._count("engine", describe(error))

@@ -50,7 +50,7 @@ def check_setup(read_config: Callable[[], Config]) -> Iterator[Finding]:
 
 def _check_model(setup: Setup, part: str) -> Iterator[Finding]:
     model, engine = setup.model, next(iter(setup.engines.values()))
-    yield Finding("ok", part, f"{setup.config.model}, for {', '.join(model.spec.languages)}")
+    yield Finding("ok", part, f"{setup.config.model}, for {', '.join(setup.languages)}")
     rate_hz = model.spec.rate_hz
     noise = np.random.default_rng(0).normal(0, 0.1, round(_TRANSMISSION_S * rate_hz))
     times_s = []
@@ -108,4 +108,7 @@ def _judge_level(part: str, pieces: list[Samples], has_squelch: bool) -> Finding
 def _check_sink(sink: Sink, part: str) -> Iterator[Finding]:
     with closing(sink):
         sink.open()
-    yield Finding("ok", part, "opens")
+        faults = sink.backlog().faults
+    yield from (Finding("FAIL", f"{part} {name}", message) for name, message in faults.items())
+    if not faults:
+        yield Finding("ok", part, "opens")

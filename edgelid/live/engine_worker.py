@@ -4,18 +4,20 @@ import itertools
 import time
 from collections.abc import Sequence
 
-from edgelid.live.channel import Channel, Shared
+from edgelid.live.channel import Channel, News, Shared
 from edgelid.live.faults import Faults
 from edgelid.live.inbox import Arrival, Inbox
 from edgelid.live.setup import Setup
 from edgelid.live.sink_worker import SinkWorker
 from edgelid.live.worker import Worker
-from edgelid.plugin.events import Event, Heartbeat, Report
+from edgelid.plugin.events import Event, Heartbeat, Live
 
 HEARTBEAT_S = 5
 _LEVEL_S = 0.09
 _CHECK_S = 1.0
 _MAX_LAG_S = 2.0
+_MIN_LEAD_S = 10.0
+_RECHECK_S = 0.02
 
 
 class EngineWorker(Worker):
@@ -26,15 +28,23 @@ class EngineWorker(Worker):
         self._inbox = inbox
         self._sinks = sinks
         self._faults = faults
-        shared = Shared(faults, itertools.count(1), any(w.sink.wants_audio for w in sinks))
+        shared = Shared(
+            faults,
+            itertools.count(1),
+            keep_audio=any(worker.sink.wants_audio for worker in sinks),
+            live_audio=any(worker.sink.wants_live_audio for worker in sinks),
+        )
         self._by_source = {
             name: {n: Channel(c, setup.engines[c.name], shared) for n, c in given.channels.items()}
             for name, given in setup.inputs.items()
         }
+        for name, own in self._by_source.items():
+            setup.inputs[name].source.longest_pause_s = max(c.max_pause_s for c in own.values())
         self._channels = [each for own in self._by_source.values() for each in own.values()]
         live = {name: given.source for name, given in setup.inputs.items() if given.source.live}
         self._live_channels = [each for name in live for each in self._by_source[name].values()]
         self._can_wait = all(source.finite for source in live.values())
+        self._began_s = time.monotonic()
         self._lag_s = self._last_arrival_s = 0.0
         self._wants_levels = any(worker.sink.wants_levels for worker in sinks)
         self._level_due_s = dict.fromkeys(self._channels, 0.0)
@@ -93,13 +103,22 @@ class EngineWorker(Worker):
             self._level_due_s[channel] = time.monotonic() + _LEVEL_S
             self._send(channel.level())
 
-    def _send_reports(self, reports: list[Report]) -> None:
+    def _send_reports(self, reports: News) -> None:
         for report in reports:
             for sink in self._sinks:
-                while self._can_wait and sink.is_worth_waiting_for:
-                    if sink.outbox.wait_for_room(0.1):
-                        break
+                if self._can_wait and isinstance(report, Live):
+                    while sink.is_behind and sink.is_worth_waiting_for and self._is_ahead():
+                        time.sleep(_RECHECK_S)
+                elif self._can_wait:
+                    while sink.is_worth_waiting_for and not sink.outbox.wait_for_room(0.1):
+                        pass
                 sink.post(report)
+
+    def _is_ahead(self) -> bool:
+        """Whether all is a recording. A pipe may be a receiver, which no recogniser may delay."""
+        due_s = time.monotonic() - self._began_s + _MIN_LEAD_S
+        is_ahead = all(channel.clock_s > due_s for channel in self._live_channels)
+        return is_ahead and not self.stopping.is_set()
 
     def _send(self, event: Event) -> None:
         for sink in self._sinks:

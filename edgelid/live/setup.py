@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from msgspec.structs import replace
+from msgspec.structs import fields, replace
 
+from edgelid.decision import OTHER
 from edgelid.engine.engine import Engine
 from edgelid.errors import EdgelidError
 from edgelid.host import PluginHost
@@ -49,15 +50,25 @@ class Setup:
 
     @cached_property
     def engines(self) -> dict[str, Engine]:
-        """By channel name. All share the model."""
-        return {
-            channel.name: Engine(
-                self.model,
-                channel.languages or self.config.languages,
-                channel.priors or self.config.priors,
-            )
-            for channel in self.channels
-        }
+        """By channel name. All share the model's stages."""
+        return {channel.name: self._engine_for(channel) for channel in self.channels}
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        """Those that any channel may answer, in the model's order."""
+        on_offer = {name for each in self.engines.values() for name in each.policy.answers}
+        return tuple(name for name in self.model.spec.languages if name in on_offer - {OTHER})
+
+    def _engine_for(self, channel: ChannelConfig) -> Engine:
+        site, model, confidence = self.config, self.model, channel.min_confidence
+        if (max_pause_s := channel.max_pause_s or site.max_pause_s) is not None:
+            model = model.with_segmenter_settings(max_pause_s=max_pause_s)
+        return Engine(
+            model,
+            channel.languages or site.languages,
+            (site.priors or {}) | (channel.priors or {}),
+            min_confidence=site.min_confidence if confidence is None else confidence,
+        )
 
 
 def _by_name(entries: Sequence[Entry]) -> dict[str, Entry]:
@@ -70,11 +81,17 @@ def _by_name(entries: Sequence[Entry]) -> dict[str, Entry]:
     return named
 
 
+def _mixes_by_default(config: SourceConfig, host: PluginHost) -> bool:
+    settings = fields(host.find("source", config.plugin_name).factory.Settings)
+    return any(each.name == "channels" and each.default is None for each in settings)
+
+
 def _build_input(name: str, config: SourceConfig, host: PluginHost, realtime: bool) -> Input:
     channels = {each.number or place: each for place, each in enumerate(config.channels, 1)}
     if len(channels) < len(config.channels):
         raise EdgelidError(f"Two channels of {config.plugin} have the same number. Change one.")
-    is_split = len(channels) > 1 or any(each.number for each in config.channels)
+    is_numbered = len(channels) > 1 or any(each.number for each in config.channels)
+    is_split = is_numbered or (bool(channels) and _mixes_by_default(config, host))
     defaults = {"channels": max(channels)} if is_split else {}
     source = config.build("source", host, realtime=realtime, **defaults)
     count = getattr(source.settings, "channels", None) or 1

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 from edgelid.plugin.base import Plugin
 from edgelid.plugin.chunk import Chunk, Delivery
-from edgelid.plugin.events import Event
+from edgelid.plugin.events import Backlog, Event
 from edgelid.plugin.idle import IDLE_SLACK_S, IdleGate
 
 
@@ -35,6 +35,8 @@ class Source(Endpoint, ABC):
     """Digital silence for longer than this means that the input is dead. 0 is never."""
     slack_s = 0.0
     """For how long audio may now wait, since all is idle. It is renewed at each None."""
+    longest_pause_s = 0.0
+    """The longest pause within a transmission on any of its channels. The engine sets it."""
 
     @abstractmethod
     def chunks(self) -> Iterator[Chunk | None]:
@@ -42,7 +44,7 @@ class Source(Endpoint, ABC):
 
     def deliveries(self, channels: Collection[int]) -> Iterator[list[Delivery]]:
         """What is due to the engine, on the given channels, after each step of `chunks`."""
-        gates = {number: IdleGate() for number in channels}
+        gates = {number: IdleGate(self.longest_pause_s) for number in channels}
 
         def all_held() -> list[Delivery]:
             return [delivery for gate in gates.values() for delivery in gate.release()]
@@ -63,9 +65,15 @@ class Sink(Endpoint, ABC):
     wants_audio = False
     """Whether finals should carry their audio."""
     wants_levels = True
+    wants_live_audio = False
+    """Whether to get `Live` events."""
 
     @abstractmethod
     def send(self, event: Event) -> None: ...
 
     def poll(self) -> None:
         """Called at least every 0.1 s while there is nothing to send."""
+
+    def backlog(self) -> Backlog:
+        """For a sink that delivers in the background. It is asked about ten times a second."""
+        return Backlog()

@@ -8,8 +8,8 @@ from edgelid.audio.samples import Audio
 from edgelid.audio.speech_band import speech_band
 from edgelid.plugin.chunk import Chunk, Delivery
 
-IDLE_AFTER_S = 2.0
-"""Longer than the pause that ends a transmission, so that no final waits."""
+MIN_IDLE_AFTER_S = 2.0
+_FINAL_MARGIN_S = 0.8
 IDLE_SLACK_S = 0.65
 """No decision is due this soon after a channel stirs."""
 MAX_HELD_S = 1.9
@@ -20,13 +20,15 @@ _MOMENT_S = 0.05
 class IdleGate:
     """A channel is idle once its level has stayed within 3 dB, or its squelch shut, for a while."""
 
-    def __init__(self) -> None:
+    def __init__(self, max_pause_s: float = 0.0) -> None:
+        """It outwaits the pause that ends a transmission, so that no final is held back."""
+        self._idle_after_s = max(max_pause_s + _FINAL_MARGIN_S, MIN_IDLE_AFTER_S)
         self._steady_power = self._steady_s = self._held_s = 0.0
         self._held: list[Chunk] = []
 
     @property
     def is_idle(self) -> bool:
-        return self._steady_s > IDLE_AFTER_S
+        return self._steady_s > self._idle_after_s
 
     def admit(self, chunk: Chunk) -> list[Delivery]:
         """What is now due, in order."""

@@ -24,9 +24,9 @@ def parse_settings(values: object, schema: type[AnySettings], where: str) -> Any
     try:
         return msgspec.convert(values, schema, strict=False, dec_hook=_from_text)
     except msgspec.ValidationError as error:
-        if unknown := re.search(r"unknown field `(.*?)`", str(error)):
-            remedy = suggest(unknown[1], set(_field_names(msgspec.inspect.type_info(schema))))
-            raise EdgelidError(f"{where}: unknown setting {unknown[1]!r}. {remedy}") from None
+        if unknown := re.search(r"unknown field `(.*?)`(?: - at `\$\.(.*)`)?$", str(error), re.S):
+            table = re.sub(r"\[.*?\]", "", unknown[2] or "")
+            raise EdgelidError(f"{where}: {_why_unknown(unknown[1], table, schema)}") from None
         raise EdgelidError(f"{where}: {str(error).replace('`$.', '`')}. Correct it.") from None
 
 
@@ -35,6 +35,17 @@ def read_settings(path: Path, schema: type[AnySettings]) -> AnySettings:
         return parse_settings(tomllib.loads(read_text(path)), schema, str(path))
     except tomllib.TOMLDecodeError as error:
         raise EdgelidError(f"{path} is not valid TOML: {error}. Correct that line.") from None
+
+
+def home_of(key: str, schema: type[Settings]) -> str | None:
+    """Where in a TOML file of that schema the key may stand, in words."""
+    keys = _keys(msgspec.inspect.type_info(schema), "")
+    homes = [
+        f"in an entry of `{table}`" if table else "at the top of the file, above any [table]"
+        for table, name in keys
+        if name == key
+    ]
+    return ", or ".join(homes) or None
 
 
 def spelt_out(settings: object) -> dict[str, Any]:
@@ -50,6 +61,16 @@ def describe_settings(schema: type[Settings]) -> dict[str, str]:
         default = field.default_factory() if callable(field.default_factory) else field.default
         described[field.name] = declared if field.required else f"{declared} = {default!r}"
     return described
+
+
+def _why_unknown(key: str, table: str, schema: type[Settings]) -> str:
+    if home := home_of(key, schema):
+        here = f"in `{table}`" if table else "at the top"
+        return f"{key!r} cannot be set {here}. It belongs {home}."
+    keys = _keys(msgspec.inspect.type_info(schema), "")
+    names = {name for place, name in keys if place == table}
+    hint = " A plugin's own settings belong in `settings = { ... }`." * ("settings" in names)
+    return f"unknown setting {key!r}. {suggest(key, names)}{hint}"
 
 
 def _without_none(value: Any) -> Any:
@@ -72,12 +93,13 @@ def _type_name(annotation: Any) -> str:
     )
 
 
-def _field_names(info: Any) -> Iterator[str]:
+def _keys(info: Any, table: str) -> Iterator[tuple[str, str]]:
+    """Each key with its table: `("sources.channels", "name")`. The top one is ""."""
     for field in getattr(info, "fields", ()):
-        yield field.name
-        yield from _field_names(field.type)
+        yield table, field.name
+        yield from _keys(field.type, f"{table}.{field.name}".lstrip("."))
     for inner in getattr(info, "types", ()):
-        yield from _field_names(inner)
+        yield from _keys(inner, table)
     for attribute in ("item_type", "value_type"):
         if hasattr(info, attribute):
-            yield from _field_names(getattr(info, attribute))
+            yield from _keys(getattr(info, attribute), table)

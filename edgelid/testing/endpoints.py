@@ -12,6 +12,7 @@ from edgelid.audio.samples import check_rate
 from edgelid.plugin.settings import parse_settings
 
 _CHUNKS_READ = 5
+_CHANNEL = "torre ñ"
 
 
 def check_source(factory: type[api.Source], settings: Mapping[str, Any] = {}) -> None:
@@ -36,13 +37,27 @@ def check_sink(factory: type[api.Sink], settings: Mapping[str, Any] = {}) -> Non
     for _ in range(2):
         with closing(sink):
             sink.open()
-            for event in _events():
+            for event in _events() + (_live_events() if sink.wants_live_audio else []):
                 sink.send(event)
                 sink.poll()
+                sink.backlog()
+
+
+def _live_events() -> list[api.Event]:
+    """A transmission that changes its language and ends early, and one that is withdrawn."""
+    audio = api.Audio(np.zeros(16_000, np.float32), 16_000)
+    early = api.Decision(9, 10, False, api.Status.IDENTIFIED, "es", 0.9, {"es": 0.9, "en": 0.1})
+    final = api.Decision(9, 10.5, True, api.Status.IDENTIFIED, "en", 0.9, {"es": 0.1, "en": 0.9})
+    events: list[api.StreamEvent | api.Withdrawn] = [
+        *(api.Opened(4, 9), api.Heard(4, audio), api.Decided(4, early)),
+        *(api.Heard(4, audio), api.Decided(4, final)),
+        *(api.Opened(5, 10.5), api.Heard(5, audio), api.Withdrawn(5)),
+    ]
+    return [api.Live(_CHANNEL, event) for event in events]
 
 
 def _events() -> list[api.Event]:
-    channel, probabilities = "torre ñ", {"es": 0.9, "en": 0.06, api.OTHER: 0.04}
+    channel, probabilities = _CHANNEL, {"es": 0.9, "en": 0.06, api.OTHER: 0.04}
     decisions = [
         api.Decision(0, 1, False, api.Status.UNCERTAIN, None, 0.5, {"es": 0.5, "en": 0.5}),
         api.Decision(0, 3, True, api.Status.IDENTIFIED, "es", 0.9, probabilities),

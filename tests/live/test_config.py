@@ -7,11 +7,12 @@ import pytest
 import soundfile
 
 from edgelid import EdgelidError
+from edgelid.api import Started
 from edgelid.host import PluginHost
 from edgelid.live.config import Config, EndpointConfig
 from edgelid.live.setup import Setup
 from edgelid.plugin.settings import parse_settings, read_settings
-from tests.live.rig import free_port
+from tests.live.rig import free_port, wait_until
 
 ROOT = Path(__file__).parents[2]
 
@@ -51,6 +52,17 @@ def test_specs(spec, path, max_mb):
         ("[[sources]]\nplugin='rtp:5004'\nchannels=[{name='a'},{name='b'}]", "no channel 2"),
         ("[[sources]]\nplugin='mic'\nchannels=[{name='a'},{name='a'}]", "named 'a'"),
         ("[[sources]]\nplugin='mic'\nchannels=[{name='a',number=2},{name='b'}]", "same number"),
+        (
+            "max_quiet_s = 5",
+            "cannot be set at the top. It belongs in an entry of `sources.channels`",
+        ),
+        ("[[sinks]]\nplugin='jsonl'\nmodel='x'", "It belongs at the top of the file"),
+        ("[[sources]]\nplugin='mic'\nmax_pause_s=2", "any [table], or in an entry of `sources.ch"),
+        ("[[sources]]\nplugin='mic,max_quiet_s=5'", "belongs in an entry of `sources.channels`"),
+        ("[[sources]]\nplugin='mic'\nsettings={priors={}}", "'priors' is no setting of mic"),
+        ("[[sinks]]\nplugin='serial:x'\nbaud=9600", "belong in `settings = { ... }`"),
+        ("min_confidence = 80", "<= 1"),
+        ("max_pause_s = 0", "> 0"),
         ("sources = []", "length >= 1"),
     ],
 )
@@ -82,6 +94,57 @@ def test_each_channel_has_its_own_languages_and_priors(rig, speech, tmp_path):
     assert running.join() is None
     answers = {each.channel: each.decision.language for each in running.finals(3)}
     assert answers == {"plain": "es", "english": None, "biased": "en"}
+
+
+def test_a_lone_channel_is_the_first_and_not_the_mix(rig, speech, tmp_path):
+    sides = [np.resize(speech[language].samples, 60_000) for language in ("es", "en")]
+    soundfile.write(tmp_path / "two.wav", np.stack(sides, 1) * [0.05, 1], speech["es"].rate_hz)
+    running = rig().start([{"plugin": f"file:{tmp_path}/two.wav", "channels": [{"name": "tower"}]}])
+    assert running.join() is None
+    assert {each.decision.language for each in running.finals(1)} == {"es"}
+
+
+def test_a_channel_builds_on_the_sites_settings():
+    engines = site("""
+        priors = { es = 3, en = 2 }
+        min_confidence = 0.95
+        max_pause_s = 3
+        [[sources]]
+        plugin = "mic"
+        channels = [
+            { name = "plain" },
+            { name = "own", priors = { EN = 5 }, min_confidence = 0, max_pause_s = 0.5 },
+        ]
+    """).engines
+    assert [
+        (
+            [engine.policy.priors[language] for language in ("es", "en")],
+            engine.policy.min_confidence,
+            engine.model.new_segmenter().settings.max_pause_s,
+        )
+        for engine in engines.values()
+    ] == [([3, 2], 0.95, 3), ([3, 5], 0, 0.5)]
+
+
+def test_the_confidence_and_the_pause_from_the_command_line(run_edgelid, speech, tmp_path):
+    words = speech["es"].resampled(8000).samples
+    samples = np.concatenate([words, np.zeros(16_000), words])
+    samples += np.random.default_rng(0).normal(0, 0.003, len(samples))
+    soundfile.write(tmp_path / "a.wav", samples, 8000)
+    listen = ["listen", "--source", f"file:{tmp_path}/a.wav"]
+    assert run_edgelid(*listen).stdout.count(" es ") == 2
+    [line] = run_edgelid(*listen, "--max-pause", 4, "--min-confidence", 1).stdout.splitlines()
+    assert "uncertain" in line
+
+
+@pytest.mark.parametrize(
+    ("site_languages", "own", "offered"),
+    [(None, None, ("es", "en")), (["en"], None, ("en",)), (["en", "other"], ["es"], ("es", "en"))],
+)
+def test_sinks_are_told_the_sites_languages(rig, site_languages, own, offered):
+    channels = [{"name": "a"}, {"name": "b", "languages": own}]
+    running = rig().start([{"plugin": "radio", "channels": channels}], languages=site_languages)
+    assert wait_until(lambda: running.of_type(Started))[0].languages == offered
 
 
 def test_only_allowed_plugin_packages_are_imported(tmp_path, monkeypatch):

@@ -33,6 +33,20 @@ def test_a_source_gets_slack_until_the_very_block_that_stirs(rig, word):
     assert slacks_s == [IDLE_SLACK_S, 0]
 
 
+def test_a_long_pause_does_not_hold_back_its_final(rig, word):
+    hiss = np.random.default_rng(0).normal(0, 0.001, 800).astype(np.float32)
+    slacks_s = []
+
+    class Card(api.Source):
+        def chunks(self):
+            for samples in [word, *[hiss] * 70]:
+                yield from (api.Chunk(api.Audio(samples, 8000)), None)
+                slacks_s.append(self.slack_s)
+
+    assert rig(card=Card).start(["card"], max_pause_s=5).join() is None
+    assert not any(slacks_s[:55]) and slacks_s[-1]
+
+
 CHUNKS = st.tuples(
     st.sampled_from([0, 160, 5000]),
     st.sampled_from([8000, 8000, 16000]),

@@ -41,3 +41,12 @@ def test_every_report_is_delivered_in_order_or_counted(steps, live):
     assert finals == sorted(finals)
     assert len(finals) + outbox.dropped == steps.count("final")
     assert len(taken) - len(finals) + outbox.shed == steps.count("provisional")
+
+
+def test_a_flood_on_one_channel_neither_loses_nor_delays_anothers_finals():
+    outbox = Outbox(100, live=True)
+    for number in range(5000):
+        outbox.put(report(number, "tower" if number % 1000 == 0 else "faulty"))
+    taken = [event.transmission for event in emptied(outbox)]
+    assert taken == [*range(0, 5000, 1000), *range(4905, 5000)]
+    assert outbox.dropped == 4900
