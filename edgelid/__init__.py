@@ -9,9 +9,13 @@ from edgelid.errors import EdgelidError
 
 if TYPE_CHECKING:
     from edgelid.engine.engine import Engine
-    from edgelid.plugin.stream_events import Decided, Heard, Opened
+    from edgelid.plugin.router import Routed, Router
+    from edgelid.plugin.stream_events import Decided, Heard, Opened, Withdrawn
 
-__all__ = ["Decided", "Decision", "EdgelidError", "Engine", "Heard", "Opened", "Status"]
+__all__ = [
+    "Decided", "Decision", "EdgelidError", "Engine", "Heard", "Opened", "Routed", "Router",
+    "Status", "Withdrawn",
+]  # fmt: skip
 
 # ONNX Runtime sends telemetry unless this is set before anything imports it.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -19,7 +23,8 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 # These bring in numpy, which `edgelid --help` should not wait for.
 _LATE_MODULES = {
     "Engine": "edgelid.engine.engine",
-    **dict.fromkeys(["Decided", "Heard", "Opened"], "edgelid.plugin.stream_events"),
+    **dict.fromkeys(["Decided", "Heard", "Opened", "Withdrawn"], "edgelid.plugin.stream_events"),
+    **dict.fromkeys(["Routed", "Router"], "edgelid.plugin.router"),
 }
 
 

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 from edgelid.errors import EdgelidError, suggest
 from edgelid.plugin.hookspecs import API_VERSION, Factories, hookimpl
 from edgelid.plugin.settings import Settings
+from edgelid.languages import language_code
+from edgelid.text.files import read_text
 
 # Audio
 from edgelid.audio.files import find_audio_files, read_audio, read_blocks
@@ -25,6 +27,11 @@ from edgelid.plugin.segmenter import Segmenter, Speech
 from edgelid.decision import OTHER, Decision, Status, percent
 from edgelid.plugin.endpoints import Sink
 from edgelid.plugin.events import ChannelHealth, Event, Fault, Heartbeat, Level, Report, Started
+
+# A sink that takes live audio
+from edgelid.plugin.events import Backlog, Live
+from edgelid.plugin.router import Routed, Router, RouterEvent
+from edgelid.plugin.stream_events import Decided, Heard, Opened, StreamEvent, Withdrawn
 
 # A stage
 from edgelid.plugin.evidence import Emissions, Features, Hypotheses, Hypothesis
@@ -54,6 +61,7 @@ from edgelid.plugin.stage_spec import StageSpec
 
 __all__ = [
     "API_VERSION", "EdgelidError", "Factories", "Settings", "hookimpl", "suggest",
+    "language_code", "read_text",
 
     "Audio", "Floats", "MAX_CHANNELS", "RAW_ENCODINGS", "RawFormat", "Samples",
     "check_rate", "find_audio_files", "read_audio", "read_blocks", "speech_band", "to_mono",
@@ -62,6 +70,9 @@ __all__ = [
 
     "Sink", "Event", "ChannelHealth", "Fault", "Heartbeat", "Level", "Report", "Started",
     "Decision", "OTHER", "Status", "percent",
+
+    "Live", "StreamEvent", "Opened", "Heard", "Decided", "Withdrawn",
+    "Router", "RouterEvent", "Routed", "Backlog",
 
     "Frontend", "Recognizer", "Scorer", "Classifier", "StageStream", "Streaming",
     "Features", "Emissions", "Hypotheses", "Hypothesis", "Scores", "Probabilities",

@@ -7,7 +7,13 @@ from pathlib import Path
 
 import click
 
-from edgelid.cli.options import json_option, languages_option, model_option
+from edgelid.cli.options import (
+    json_option,
+    languages_option,
+    max_pause_option,
+    min_confidence_option,
+    model_option,
+)
 from edgelid.cli.reporting import print_error
 from edgelid.errors import EdgelidError
 
@@ -21,6 +27,8 @@ _MAX_LANGUAGES_NAMED = 8
 @click.option("--csv", "as_csv", is_flag=True, help="Print a row per clip, not the figures.")
 @model_option
 @languages_option
+@min_confidence_option
+@max_pause_option
 @click.option(
     "--max-seconds", type=float, metavar="S", help="Judge only the first S seconds of each clip."
 )
@@ -36,6 +44,8 @@ def evaluate(
     as_csv: bool,
     model: str,
     languages: list[str] | None,
+    min_confidence: float | None,
+    max_pause_s: float | None,
     max_seconds: float | None,
     report: Path | None,
 ) -> None:
@@ -57,7 +67,13 @@ def evaluate(
 
         _check_report_path(report)
     sets = read_sets(paths)
-    engine = Engine.load(model, languages=languages, explain=bool(report))
+    engine = Engine.load(
+        model,
+        languages=languages,
+        min_confidence=min_confidence,
+        max_pause_s=max_pause_s,
+        explain=bool(report),
+    )
     on_offer = [language_code(name) for name in languages or ()]
     trials, failed_clips = [], 0
     for outcome in run_trials(engine, sets, on_offer, max_seconds):

@@ -5,7 +5,13 @@ import click
 
 from edgelid.cli import identify_formats as formats
 from edgelid.cli.file_options import channel_option, raw_option
-from edgelid.cli.options import json_option, languages_option, model_option
+from edgelid.cli.options import (
+    json_option,
+    languages_option,
+    max_pause_option,
+    min_confidence_option,
+    model_option,
+)
 from edgelid.cli.reporting import print_error
 from edgelid.errors import EdgelidError
 
@@ -21,6 +27,8 @@ from edgelid.errors import EdgelidError
 )
 @model_option
 @languages_option
+@min_confidence_option
+@max_pause_option
 @channel_option
 @raw_option
 def identify(
@@ -32,6 +40,8 @@ def identify(
     explain: bool,
     model: str,
     languages: list[str] | None,
+    min_confidence: float | None,
+    max_pause_s: float | None,
     channel: int | None,
     raw: str | None,
 ) -> None:
@@ -48,7 +58,13 @@ def identify(
         raise click.UsageError(
             "A manifest cannot hold --channel or --raw. Use --json, or `edgelid review`."
         )
-    engine = Engine.load(model, languages=languages, explain=explain)
+    engine = Engine.load(
+        model,
+        languages=languages,
+        min_confidence=min_confidence,
+        max_pause_s=max_pause_s,
+        explain=explain,
+    )
     job = FileJob(engine, segments or audacity, channel, RawFormat.parse(raw) if raw else None)
     lines_of: formats.Format = formats.as_json_line if as_json else formats.as_text
     if audacity:

@@ -4,7 +4,12 @@ from pathlib import Path
 import click
 
 from edgelid.cli.file_options import channel_option, raw_option
-from edgelid.cli.options import languages_option, model_option
+from edgelid.cli.options import (
+    languages_option,
+    max_pause_option,
+    min_confidence_option,
+    model_option,
+)
 from edgelid.cli.reporting import print_error
 from edgelid.errors import EdgelidError
 
@@ -20,6 +25,8 @@ from edgelid.errors import EdgelidError
 )
 @model_option
 @languages_option
+@min_confidence_option
+@max_pause_option
 @channel_option
 @raw_option
 def review(
@@ -27,6 +34,8 @@ def review(
     out: Path,
     model: str,
     languages: list[str] | None,
+    min_confidence: float | None,
+    max_pause_s: float | None,
     channel: int | None,
     raw: str | None,
 ) -> None:
@@ -39,7 +48,9 @@ def review(
     from edgelid.review.recording import cut_recordings
 
     folder = ReviewFolder(out)
-    engine = Engine.load(model, languages=languages)
+    engine = Engine.load(
+        model, languages=languages, min_confidence=min_confidence, max_pause_s=max_pause_s
+    )
     job = FileJob(engine, True, channel, RawFormat.parse(raw) if raw else None)
     recordings, failed = [], False
     for recording in cut_recordings(job, paths, folder):

@@ -73,7 +73,7 @@ class Listener:
         self._raise_any_failure()
 
     def _sink_workers(self, setup: Setup) -> list[SinkWorker]:
-        hello = Started(tuple(setup.engines), setup.model.spec.languages)
+        hello = Started(tuple(setup.engines), setup.languages)
         workers = []
         for name, sink in setup.sinks.items():
             room = setup.config.queued_finals
