@@ -35,13 +35,24 @@ def normalised(spelling: str) -> str:
 
 def _entries(table: Table) -> Iterator[tuple[int, list[str]]]:
     table.lines = [_REMARK.sub("", line) for line in table.lines]
-    has_other_columns = table.find_header(_COLUMNS, _ALIASES) and table.columns != _COLUMNS
-    if has_other_columns:
-        records = table.records(is_whole=lambda record: all(map(record.get, _COLUMNS)))
-        rows = ((number, [row.get(name, "") for name in _COLUMNS]) for number, row in records)
-    for number, cells in rows if has_other_columns else table.rows():
-        text = unicodedata.normalize("NFC", " ".join(cells).replace('"', ""))
-        fields = _FIELD.findall(text)
-        headings = {_ALIASES.get(field.lower(), field.lower()) for field in fields}
-        if fields and not headings >= set(_COLUMNS):
+    table.find_header(_COLUMNS, _ALIASES)
+    for number, cells in table.rows():
+        is_title = number < table.header_line and sum(map(bool, cells)) < 2
+        if is_title or _is_header(_fields(cells)):
+            continue
+        if table.columns and number > table.header_line:
+            by_column = dict(zip(table.columns, cells, strict=False))
+            if by_column.get("phones") and not by_column.get("word"):
+                raise EdgelidError(f"{table.where(number)} has phones but no word. Add it.")
+            if table.columns != _COLUMNS:  # with no other columns, each phone may have a cell
+                cells = [by_column.get(name, "") for name in _COLUMNS]
+        if fields := _fields(cells):
             yield number, fields
+
+
+def _fields(cells: list[str]) -> list[str]:
+    return _FIELD.findall(unicodedata.normalize("NFC", " ".join(cells).replace('"', "")))
+
+
+def _is_header(fields: list[str]) -> bool:
+    return {_ALIASES.get(name, name) for name in map(str.lower, fields)} >= set(_COLUMNS)

@@ -92,13 +92,17 @@ def _is_remark(row: Record, folder: Path) -> bool:
 def _clip(row: Record, table: Table, where: str, labels: Labels) -> Clip:
     if not all(map(row.get, _REQUIRED_COLUMNS)):
         raise EdgelidError(f"{where} lacks a path or a language. Fill it in or remove the row.")
+    speaker, start, end, labeller = (
+        unicodedata.normalize("NFKC", row.get(column, ""))
+        for column in ("speaker", "start_s", "end_s", "labelled_by")
+    )
     # A spreadsheet parts cells with semicolons where the comma is its decimal mark.
-    span = read_span(row.get("start_s", ""), row.get("end_s", ""), where, table.separator == ";")
+    span = read_span(start, end, where, has_decimal_commas=table.separator == ";")
     return Clip(
         listed_file(table.path.parent, row["path"]),
         labels.code(row["language"], where),
-        unicodedata.normalize("NFKC", row.get("speaker", "")),
-        row.get("text", ""),
+        speaker,
+        row.get("text", "").replace("\xa0", " "),
         *span,
-        _LABELLERS.get(row.get("labelled_by", "").lower(), ""),
+        _LABELLERS.get(labeller.lower().rstrip("."), ""),
     )

@@ -33,7 +33,7 @@ class Table:
         content = (line for line in self.lines if line.strip() and not line.startswith("#"))
         sample = (line[:_SNIFFED_CHARACTERS] for line in itertools.islice(content, _SNIFFED_LINES))
         self.separator = _sniff("\n".join(sample))
-        self._header_line = 0
+        self.header_line = 0
 
     def find_header(self, required: Collection[str], aliases: Mapping[str, str]) -> bool:
         """Look past any title for a row that names the `required` columns, perhaps by `aliases`."""
@@ -49,7 +49,7 @@ class Table:
                 name if aliases.get(name, name) in typed else aliases[name] for name in typed
             ]
             if set(columns) >= set(required):
-                self.separator, self.columns, self._header_line = separator, columns, number
+                self.separator, self.columns, self.header_line = separator, columns, number
                 return True
         return False
 
@@ -62,7 +62,7 @@ class Table:
     def records(self, is_whole: Callable[[Record], bool]) -> Iterator[tuple[int, Record]]:
         """The rows below the header, by column. A quoted cell may hold line breaks, but stray
         quotation marks swallow no line that `is_whole` by itself."""
-        number = self._header_line
+        number = self.header_line
         header = self._split(self.lines[number - 1], number)
         while number < len(self.lines):
             first, lines = number + 1, self._lines_of_row(number)

@@ -10,6 +10,7 @@ from edgelid.corpus.word_list import MAX_WORDS, read_words
         "air europa\nlogroño\n",
         "# Airlines\r\nAir\u00a0Europa \r\n\r\nLOGROÑO # a waypoint\r\nair europa",
         '"Air Europa";Logroño;;',
+        "sep=;\nAir Europa, Logroño;air europa\nlogroño",
     ],
 )
 def test_lists_as_people_write_them(tmp_path, text):

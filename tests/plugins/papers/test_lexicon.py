@@ -12,6 +12,8 @@ SAVED = {
     "cmudict": CMUDICT.encode(),
     "excel": EXCEL.encode("cp1252"),
     "columns": COLUMNS.encode(),
+    "title": f"Lexicon\n\n{EXCEL}".encode(),
+    "mixed separators": CLEAN.replace("l s", "l\ts").replace("t d", "t,d").encode(),
     "utf-16": CLEAN.replace(" ", "\t").encode("utf-16"),
     "decomposed": CLEAN.replace("ñ", "n\u0303").encode("utf-8-sig"),
 }
@@ -36,7 +38,11 @@ def test_missing_words_are_named_once(tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [("uno u n o\ndos\n", "line 2: 'dos' has no phones"), ("\n", "lists no words")],
+    [
+        ("uno u n o\ndos\n", "line 2: 'dos' has no phones"),
+        ("\n", "lists no words"),
+        ("word,phones\n,u n o", "line 2 has phones but no word"),
+    ],
 )
 def test_a_faulty_file_is_refused_with_the_cause(tmp_path, content, message):
     (tmp_path / "es.dict").write_text(content)
