@@ -17,6 +17,7 @@ class Summary:
     clips: int
     failed_clips: int
     model_labelled_clips: int
+    sink_sorted_clips: int
     counted_as_other: dict[str, int]
     balanced_error: Rate | None
     balanced_error_without_model_labels: Rate | None
@@ -38,6 +39,7 @@ def summarise(trials: Sequence[Trial], failed_clips: int = 0) -> Summary:
         clips=len(trials),
         failed_clips=failed_clips,
         model_labelled_clips=len(trials) - len(trusted),
+        sink_sorted_clips=sum(trial.is_sorted_by_sink for trial in trials),
         counted_as_other=figures.counted_as_other(trials),
         balanced_error=figures.balanced_error(trials),
         balanced_error_without_model_labels=figures.balanced_error(trusted),

@@ -42,6 +42,11 @@ def notes(summary: Summary) -> list[str]:
             f"{summary.model_labelled_clips} of {summary.clips} labels are a model's guesses, "
             "on which the figures show agreement, not accuracy. Check them with `edgelid review`."
         )
+    if summary.sink_sorted_clips:
+        said.append(
+            f"{summary.sink_sorted_clips} of {summary.clips} clips were sorted by the `clips` "
+            "sink, so their labels are a model's guesses unless a person has checked them."
+        )
     return said
 
 

@@ -6,6 +6,7 @@ import itertools
 import re
 import string
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import soundfile
@@ -52,6 +53,12 @@ def test_a_models_labels_and_those_counted_as_other_are_told():
     assert notes(summary)[0] == "Counted as other: pt (2), fr (1)."
     assert notes(summary)[1].startswith("3 of 8 labels are a model's")
     assert notes(summarise([listed(trial("es", es=1))])) == []
+
+
+def test_a_folder_that_the_sink_sorted_does_not_pass_for_a_persons():
+    kept = replace(trial("es", es=1), path=Path("es/000000007_20261231T235959Z_tower.wav"))
+    [note] = notes(summarise([listed(kept), listed(kept, labelled_by="person")]))
+    assert note.startswith("1 of 2 clips were sorted by the `clips` sink")
 
 
 def test_rows_keep_text_as_text_and_are_a_manifest(tmp_path):

@@ -1,8 +1,9 @@
 """Time `edgelid review` on a long recording, its page in Chromium, and `evaluate` on its export."""
 
 import itertools
-import statistics
+import multiprocessing
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import click
@@ -12,25 +13,15 @@ import soundfile
 from edgelid.audio.files import read_audio
 from edgelid.corpus.manifest import read_clips
 from tools.benchmarks.commands import report
-from tools.chromium import chromium
 
 RATE_HZ = 8000
 GAP_S = 2
 REPEATS = 40
-# The work and the layout that follows it, without the wait for the screen's next frame.
-TIMED = "() => { const t = performance.now(); %s; document.body.offsetHeight; return performance.now() - t }"  # noqa: E501
-ACTIONS = {
-    "A key press": "document.body.dispatchEvent(new KeyboardEvent('keydown', {key: '1', bubbles: true}))",  # noqa: E501
-    "A jump of the scroll bar": "$('#list').scrollTop += 5000; list.draw()",
-    "A new order": "arrange()",
-    "Exporting all": "manifest(labels.toExport(true))",
-}
+TWO_FRAMES = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
 def write_recording(path: Path, corpus: Path, calls: int) -> None:
-    clips = [
-        clip for name in ("dev-talk", "dev-air") for clip in read_clips(corpus / f"{name}.tsv")
-    ]
+    clips = [*read_clips(corpus / "dev-talk.tsv"), *read_clips(corpus / "dev-air.tsv")]
     speech = [read_audio(clip.path).resampled(RATE_HZ).samples for clip in clips]
     with soundfile.SoundFile(path, "w", RATE_HZ, 1) as file:
         for samples in itertools.islice(itertools.cycle(speech), calls):
@@ -38,21 +29,44 @@ def write_recording(path: Path, corpus: Path, calls: int) -> None:
 
 
 def time_page(folder: Path, export: Path) -> None:
+    from tools.chromium import chromium
+
     with chromium() as browser:
         page = browser.new_page()
-        page.goto((folder / "index.html").as_uri())
-        opened_ms = page.evaluate("performance.getEntriesByType('navigation')[0].duration")
-        print(
-            f"\n{page.inner_text('#subject')}\n\n| In the page | Median | Slowest |\n|---|---|---|"
-        )
-        print(f"| Opening | {opened_ms:.0f} ms | |")
-        for name, action in ACTIONS.items():
-            times_ms = [page.evaluate(TIMED % action) for _ in range(REPEATS)]
-            print(f"| {name} | {statistics.median(times_ms):.0f} ms | {max(times_ms):.0f} ms |")
+        session = page.context.new_cdp_session(page)
+        session.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+        def busy_ms() -> float:
+            metrics = session.send("Performance.getMetrics")["metrics"]
+            return next(1000 * each["value"] for each in metrics if each["name"] == "TaskDuration")
+
+        def measure(label: str, action: Callable[[], object], repeats: int = REPEATS) -> None:
+            before_ms = busy_ms()
+            for _ in range(repeats):
+                action()
+                page.evaluate(TWO_FRAMES)
+            print(f"| {label} | {(busy_ms() - before_ms) / repeats:.0f} ms |", flush=True)
+
+        print("\n| In the page | CPU time of its main thread |\n|---|---|")
+        measure("Opening", lambda: page.goto((folder / "index.html").as_uri()), 1)
+        measure("A label", lambda: page.keyboard.press("Enter"))
+        measure("A jump of the scroll bar", lambda: page.evaluate("$('#list').scrollTop += 5000"))
+        orders = itertools.cycle(["random", "time", "doubt"])
+        measure("A new order", lambda: page.select_option("#order", next(orders)))
         page.check("#with-model")
         with page.expect_download() as download:
-            page.click("#export")
+            measure("Exporting all", lambda: page.click("#export"), 1)
         download.value.save_as(export)
+        print(f"\n{page.inner_text('#subject')}\n")
+
+
+def run_apart(function: Callable[..., None], *arguments: object) -> None:
+    """This process must stay small, since a child's peak memory starts at its parent's."""
+    process = multiprocessing.Process(target=function, args=arguments)
+    process.start()
+    process.join()
+    if process.exitcode:
+        raise click.ClickException(f"{function.__name__} failed")
 
 
 @click.command(help=__doc__)
@@ -62,11 +76,11 @@ def main(corpus: Path, calls: int) -> None:
     heading = "| Command | Wall time | CPU time | Peak memory |\n|---|---|---|---|"
     with tempfile.TemporaryDirectory() as temporary:
         day, folder, export = (Path(temporary, name) for name in ("day.wav", "page", "labels.csv"))
-        write_recording(day, corpus, calls)
-        print(heading)
+        run_apart(write_recording, day, corpus, calls)
+        print(heading, flush=True)
         report(f"`review`, {calls} calls", "review", day, "--out", folder)
-        time_page(folder, export)
-        print(f"\n{heading}")
+        run_apart(time_page, folder, export)
+        print(heading, flush=True)
         report(f"`evaluate`, the {len(read_clips(export))} exported", "evaluate", export)
 
 

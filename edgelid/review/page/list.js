@@ -2,7 +2,7 @@
 "use strict";
 
 const ROW_PX = 42;
-const SPARE_ROWS = 8;
+const SPARE_ROWS = 4;
 const MAX_LEVEL = 9;
 
 class List {
@@ -11,10 +11,12 @@ class List {
   #audio = $("audio");
   #box = $("#list");
   #loaded = null;
+  #drawnAt = 0;
+  #frame = 0;
 
   constructor(onMove) {
     this.onMove = onMove;
-    this.#box.onscroll = () => this.draw();
+    this.#box.onscroll = () => this.#box.scrollTop === this.#drawnAt || this.draw();
     new ResizeObserver(() => this.draw()).observe(this.#box);
     for (const type of ["play", "pause", "emptied"]) this.#audio.addEventListener(type, () => this.#follow());
     this.#audio.onerror = () => warn(`Cannot play audio/${this.#loaded.id}.wav. Copy the whole folder of this page.`);
@@ -57,6 +59,7 @@ class List {
 
   draw() {
     const first = Math.max(0, Math.floor(this.#box.scrollTop / ROW_PX) - SPARE_ROWS);
+    this.#drawnAt = this.#box.scrollTop;
     const inSight = this.shown.slice(first, first + this.#box.clientHeight / ROW_PX + 2 * SPARE_ROWS);
     this.#box.firstChild.replaceChildren(...inSight.map((each, index) => this.#row(each, first + index)));
   }
@@ -69,8 +72,8 @@ class List {
     const { paused, currentTime, duration } = this.#audio;
     this.#box.classList.toggle("playing", !paused);
     $("[aria-current] rect")?.setAttribute("width", `${paused ? 0 : (100 * currentTime) / duration || 0}%`);
-    cancelAnimationFrame(this.frame);
-    if (!paused) this.frame = requestAnimationFrame(() => this.#follow());
+    cancelAnimationFrame(this.#frame);
+    if (!paused) this.#frame = requestAnimationFrame(() => this.#follow());
   }
 
   #row(transmission, position) {
