@@ -61,6 +61,8 @@ def test_identify_works_once_installed(origin, repository, speech_files, tmp_pat
 
     line = run(python.with_name("edgelid"), "identify", "--json", speech_files["es"], cwd=tmp_path)
     assert json.loads(line)["language"] == "es"
+    run(python.with_name("edgelid"), "review", speech_files["es"], "--out", "page", cwd=tmp_path)
+    assert all((tmp_path / "page" / f.name).exists() for f in ROOT.glob("edgelid/review/page/*"))
     [record] = tmp_path.glob("env/lib/*/site-packages/edgelid-*/RECORD")
     installed = [line for line in record.read_text().splitlines() if not line.startswith("../")]
     assert all(line.startswith("edgelid") for line in installed)
