@@ -1,0 +1,1 @@
+"""Publishes decisions, faults and health to an MQTT broker."""

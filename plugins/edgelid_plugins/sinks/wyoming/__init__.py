@@ -1,0 +1,1 @@
+"""Sends each call to the speech recogniser of its language, by the Wyoming protocol."""
