@@ -23,7 +23,8 @@ class Deafness:
         return self.has_audio and not self._faults.has(self._component)
 
     def note_delivery(self, delivery: Delivery) -> None:
-        if len(delivery.chunk.audio.samples):
+        # An empty chunk says that the source is well, unless it only tells of a loss.
+        if len(delivery.chunk.audio.samples) or not delivery.chunk.loss:
             may_be_held = delivery.is_idle and delivery.chunk.carrier is None
             self._due_at_s, self.has_audio = time.monotonic() + MAX_HELD_S * may_be_held, True
 

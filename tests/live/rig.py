@@ -22,11 +22,11 @@ from edgelid.plugin.settings import parse_settings
 PATIENCE_S = 60
 
 
-def wait_until(condition, explain=lambda: ""):
+def wait_until(condition, explain=lambda: "", every_s=0.01):
     deadline_s = time.monotonic() + PATIENCE_S
     while not (result := condition()):
         assert time.monotonic() < deadline_s, explain()
-        time.sleep(0.01)
+        time.sleep(every_s)
     return result
 
 
@@ -42,10 +42,22 @@ def send_udp(port, *datagrams):
             sender.sendto(datagram, ("127.0.0.1", port))
 
 
-def rtp(sequence, payload=b"", kind=8, squelch=None, ptt=0, profile=0x0167, ssrc=1):
+def rtp(
+    sequence,
+    payload=b"",
+    kind=8,
+    squelch=None,
+    ptt=0,
+    profile=0x0167,
+    ssrc=1,
+    *,
+    timestamp=None,
+    marker=False,
+):
     """An RTP packet, with the ED-137 extension if `squelch` is given."""
     first = 0x80 if squelch is None else 0x90
-    header = struct.pack(">BBHII", first, kind, sequence % 65536, sequence * 160 % 2**32, ssrc)
+    timestamp = (sequence * 160 if timestamp is None else timestamp) % 2**32
+    header = struct.pack(">BBHII", first, marker << 7 | kind, sequence % 65536, timestamp, ssrc)
     if squelch is not None:
         header += struct.pack(">HHI", profile, 1, ptt << 29 | squelch << 28)
     return header + payload
@@ -144,10 +156,10 @@ class Rig:
 class Command:
     """`edgelid listen`, with a JSON sink on its standard output."""
 
-    def __init__(self, *arguments, **options):
-        command = [sys.executable, "-m", "edgelid", "listen", *map(str, arguments)]
+    def __init__(self, *arguments, command="listen", **options):
+        words = [sys.executable, "-m", "edgelid", command, *map(str, arguments)]
         self.process = subprocess.Popen(
-            command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options
+            words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options
         )
         self.lines = []
         self._reader = threading.Thread(target=self._read, daemon=True)
@@ -157,7 +169,10 @@ class Command:
         def matching():
             return [line for line in self.lines if fields.items() <= line.items()]
 
-        wait_until(lambda: len(matching()) >= count, lambda: self.lines)
+        wait_until(
+            lambda: not self._reader.is_alive() or len(matching()) >= count, lambda: self.lines
+        )
+        assert len(matching()) >= count, self.finish()
         return matching()
 
     def finish(self, terminate=True):
@@ -165,7 +180,7 @@ class Command:
         if terminate:
             self.process.terminate()
         self.process.wait(PATIENCE_S)
-        self._reader.join()
+        self._reader.join(PATIENCE_S)
         errors = self.process.stderr.read().decode()
         assert "Traceback" not in errors, errors
         return self.process.returncode, errors

@@ -72,6 +72,31 @@ def test_raw_channels_on_standard_input(listen, speech):
     assert finals == {"stdin-1": "es", "stdin-2": "en"}
 
 
+def test_a_pipe_whose_writer_pauses_gets_a_final_for_each_call(listen, speech):
+    options = ["--source", "stdin:f32le", "--sink", "jsonl,heartbeats=true"]
+    command = listen(*options, stdin=subprocess.PIPE)
+    for count, audio in enumerate(speech.values(), 1):
+        command.process.stdin.write(audio.resampled(8000).samples[:20_000].tobytes())
+        command.process.stdin.flush()
+        finals = command.wait_for(count, final=True)
+    assert [final["language"] for final in finals] == ["es", "en"]
+    assert command.wait_for(2, type="heartbeat")[1]["channels"] == {"stdin": "ok"}
+    assert command.finish() == (0, "")
+
+
+def test_a_fast_pipe_gives_the_answers_of_the_file(listen, exchange):
+    data = soundfile.read(exchange, dtype="int16")[0].tobytes()
+    piped = listen("--source", "stdin:s16le:16000", "--sink", "jsonl", stdin=subprocess.PIPE)
+    with piped.process.stdin as pipe:
+        pipe.write(data)
+    answers = []
+    for command in (piped, listen("--source", f"file:{exchange}", "--sink", "jsonl")):
+        assert command.finish(terminate=False) == (0, "")
+        finals = command.wait_for(2, final=True)
+        answers.append([(e["start_s"], e["end_s"], e["language"]) for e in finals])
+    assert answers[0] == answers[1]
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [

@@ -2,15 +2,17 @@
 
 import os
 import signal
-import time
 from contextlib import closing
 
 import numpy as np
 import pytest
 import soundfile
 
+from edgelid import EdgelidError
 from edgelid.host import PluginHost
+from edgelid_plugins.sources.mic import MicSource
 from tests import needs
+from tests.live.rig import wait_until
 
 pytestmark = [needs.portaudio, needs.program("pulseaudio")]
 
@@ -64,8 +66,7 @@ def test_a_frozen_or_muted_card_is_deaf_not_quiet(sound_card, rig):
     sound_card.plug_in()
     running = rig().start([{"plugin": "mic:pulse", "channels": [{"name": "a", "max_flat_s": 0.3}]}])
     assert running.fault("channel a").message.startswith("Deaf")
-    while "digital silence" not in running.fault("channel a").message:
-        running.heartbeat()
+    wait_until(lambda: "digital silence" in running.fault("channel a").message)
     assert running.heartbeat().channels[0].state == "deaf"
     os.kill(sound_card.server.pid, signal.SIGSTOP)
     assert "does not answer" in running.fault("source mic").message
@@ -78,10 +79,9 @@ def test_an_overflow_is_reported_and_capture_goes_on(sound_card):
         mic.open()
         chunks = filter(None, mic.chunks())
         next(chunks)
-        time.sleep(3.5)  # longer than the pipe and the card can hold
-        losses = [next(chunks).loss for _ in range(250)]
-    assert "input overflow" in losses
-    assert losses[-1] is None
+        # Reading far slower than the card records, the pipe and then the card must run over.
+        assert wait_until(lambda: next(chunks).loss, every_s=0.05) == "input overflow"
+        wait_until(lambda: not any(next(chunks).loss for _ in range(200)))
 
 
 def test_devices_lists_the_input_and_a_wrong_name_gets_one_line(sound_card, run_edgelid):
@@ -91,3 +91,21 @@ def test_devices_lists_the_input_and_a_wrong_name_gets_one_line(sound_card, run_
     assert result.returncode == 1
     [line] = result.stderr.splitlines()
     assert "'no-such-card'" in line and "edgelid devices" in line
+
+
+def test_a_number_keeps_to_its_input_when_the_list_shifts(
+    sound_card, tmp_path, monkeypatch, cleanup
+):
+    sound_card.plug_in()
+    monkeypatch.setenv("HOME", str(tmp_path))
+    one, two = (f"pcm.{name} {{ type pulse }}\n" for name in ("one", "two"))
+    (tmp_path / ".asoundrc").write_text(one + two)
+    number = list(MicSource.devices()).index("one")
+    mic = PluginHost([]).build("source", "mic", {"device": number})
+    cleanup(mic.close)
+    mic.open()
+    mic.close()
+    (tmp_path / ".asoundrc").write_text(two)
+    assert list(MicSource.devices()).index("two") == number
+    with pytest.raises(EdgelidError, match="audio input 'one'"):
+        mic.open()

@@ -56,14 +56,17 @@ class Radio:
 
     def schedule(self, at_s: float) -> Schedule:
         for sequence, payload in enumerate(self._payloads):
-            yield at_s, partial(self._send, sequence % 65536, payload)
+            yield (
+                at_s,
+                partial(self._send, sequence % 65536, round(at_s * RATE_HZ) % 2**32, payload),
+            )
             at_s += _PACKET_S if payload else _KEEP_ALIVE_S
 
-    def _send(self, sequence: int, payload: bytes) -> None:
+    def _send(self, sequence: int, timestamp: int, payload: bytes) -> None:
         if self._is_on and not payload:
             self.ends_at_s.append(time.monotonic())
         self._is_on = bool(payload)
         self.carrier_s += _PACKET_S * self._is_on
-        header = struct.pack(">BBHII", 0x90, 8 if payload else 123, sequence, 0, 1)
+        header = struct.pack(">BBHII", 0x90, 8 if payload else 123, sequence, timestamp, 1)
         extension = struct.pack(">HHI", 0x0167, 1, self._is_on << 28)
         self._sender.sendto(header + extension + payload, ("127.0.0.1", self._port))

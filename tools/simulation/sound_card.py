@@ -44,7 +44,7 @@ class SoundCard:
     def play(self, path: Path) -> None:
         """Wait until something records, then until the file has been played."""
         self._wait_for_any("source-outputs")
-        subprocess.run(["paplay", "--latency-msec=500", path], check=True)
+        subprocess.run(["paplay", "--latency-msec=500", path], check=True, timeout=_PATIENCE_S)
 
     def _wait_for_any(self, kind: str) -> None:
         deadline_s = time.monotonic() + _PATIENCE_S

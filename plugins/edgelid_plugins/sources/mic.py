@@ -1,12 +1,14 @@
 """A sound card's input, through PortAudio."""
 
 from collections.abc import Iterator
+from contextlib import closing, suppress
 from typing import Annotated
 
 import numpy as np
 from msgspec import Meta
 
 from edgelid import api
+from edgelid_plugins.sources import sound_cards
 from edgelid_plugins.sources.recorder import Recorder
 
 
@@ -21,17 +23,28 @@ class MicSource(api.Source):
     max_flat_s = 10.0  # a working converter always has some noise
     _recorder: Recorder | None = None
 
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self._wanted = str(settings.device)
+        # Opening any source's card shifts the numbers, so a number becomes a name before that.
+        if self._wanted.isdecimal():
+            with suppress(api.EdgelidError), closing(Recorder()) as lister:  # `open` reports it
+                self._wanted = sound_cards.name_of(int(self._wanted), lister.devices())
+
     @classmethod
     def devices(cls) -> dict[str, str]:
-        lister = Recorder()
-        try:
-            return lister.answer()["devices"]
-        finally:
-            lister.end()
+        with closing(Recorder()) as lister:
+            inputs = sound_cards.inputs_among(lister.devices())
+        return {each.name: each.about for each in inputs}
 
     def open(self) -> None:
-        self._recorder = Recorder(str(self.settings.device), str(self.settings.channels))
-        self._rate_hz = self._recorder.answer()["rate_hz"]
+        self._recorder = Recorder()
+        listed = self._recorder.devices()
+        if self._wanted.isdecimal():
+            self._wanted = sound_cards.name_of(int(self._wanted), listed)
+        device = sound_cards.choose(self._wanted, listed)
+        self._recorder.start(listed.index(device), device, self.settings.channels)
+        self._rate_hz = round(device.rate_hz)
 
     def chunks(self) -> Iterator[api.Chunk | None]:
         assert self._recorder is not None
@@ -46,4 +59,4 @@ class MicSource(api.Source):
 
     def close(self) -> None:
         if self._recorder:
-            self._recorder.end()
+            self._recorder.close()

@@ -1,5 +1,6 @@
-"""G.711 over RTP, as ED-137 radios and recorders' feeds send it."""
+"""G.711 over RTP, as ED-137 radios and plain gateways send it."""
 
+import math
 import time
 from collections.abc import Iterator
 from typing import Literal
@@ -8,16 +9,18 @@ import numpy as np
 
 from edgelid import api
 from edgelid_plugins.sources import pcm
+from edgelid_plugins.sources.pauses import END_AFTER_S, no_carrier
 from edgelid_plugins.sources.rtp_order import Reorderer
 from edgelid_plugins.sources.rtp_packet import Packet, parse_packet
-from edgelid_plugins.sources.udp import UdpSource, no_carrier
+from edgelid_plugins.sources.rtp_timeline import RATE_HZ, Timeline
+from edgelid_plugins.sources.udp import UdpSource
 
-_RATE_HZ = 8000
 _ENCODINGS = {0: "mulaw", 8: "alaw"}
-_NO_AUDIO_TYPES = (13, 123)  # comfort noise, and ED-137's keep-alive
+_COMFORT_NOISE, _KEEP_ALIVE = 13, 123
 _GONE_AFTER_S = 1.0
-# Short enough that lost audio does not sound like a squelch closing.
+# Short enough that lost audio or a breath does not sound like a squelch closing.
 _MAX_FILLED_S = 0.1
+_SHUT: frozenset[str] = frozenset()
 
 
 class RtpSource(UdpSource):
@@ -36,48 +39,86 @@ class RtpSource(UdpSource):
             payload_type: pcm.decode(codes, api.RawFormat(encoding))[:, 0]
             for payload_type, encoding in _ENCODINGS.items()
         }
-        self._signals: frozenset[str] | None = frozenset()
+        self._timeline = Timeline(self.has_backlog)
+        self._signals: frozenset[str] | None = _SHUT
+        self._owed_s = 0.0
+        """Time that the sender was quiet for, and that no chunk has stood for yet."""
+        self._heard_at_s = -math.inf
         self._told_at_s = time.monotonic()
+        self._gone_at_s = self._told_at_s + _GONE_AFTER_S
 
     def chunks(self) -> Iterator[api.Chunk | None]:
         order = Reorderer()
         while True:
-            until_s = min(order.deadline_s, self._told_at_s + _GONE_AFTER_S)
-            datagram = self.receive(until_s - time.monotonic())
+            datagram = self.receive(min(order.deadline_s, self._gone_at_s) - time.monotonic())
             now_s = time.monotonic()
             if datagram and (arrived := parse_packet(datagram)):
                 order.add(arrived, now_s)
             for lost, packet in order.release(now_s):
-                loss = "a second sender on the same port" if order.ignored else None
-                order.ignored = 0
-                yield from self._chunks_of(packet, lost, loss, now_s - self._told_at_s)
-                self._told_at_s = now_s
-            if now_s - self._told_at_s >= _GONE_AFTER_S:
-                was_idle, self._signals = self._signals == frozenset(), frozenset()
-                yield None if was_idle else no_carrier(now_s - self._told_at_s, _RATE_HZ)
-                self._told_at_s = now_s
+                if order.ignored:
+                    order.ignored = 0
+                    yield self._loss("a second sender on the same port")
+                yield from self._chunks_of(packet, lost, now_s)
+            if now_s >= self._gone_at_s:
+                is_recent = now_s - self._heard_at_s < self.settings.max_quiet_s
+                is_alive = self._signals != _SHUT or (is_recent and self._timeline.may_be_quiet)
+                yield self._silence(now_s) if is_alive else None
+                self._note_time(now_s)
 
-    def _chunks_of(
-        self, packet: Packet, lost: int, loss: str | None, elapsed_s: float
+    def _chunks_of(self, packet: Packet, lost: int, now_s: float) -> Iterator[api.Chunk]:
+        signals = self._followed(packet.signals)
+        if packet.payload_type == _KEEP_ALIVE:
+            self._timeline.note_keep_alive()
+            yield self._silence(now_s)
+        elif packet.payload_type == _COMFORT_NOISE or not packet.payload:
+            self._timeline.note_pause()
+            if _SHUT not in (signals, self._signals):  # perhaps only a breath
+                self._gone_at_s = min(self._gone_at_s, now_s + END_AFTER_S)
+                return
+            yield self._silence(now_s)
+        elif packet.payload_type in self._tables:
+            yield from self._audio(packet, signals, lost, now_s)
+        else:
+            if self._signals == _SHUT:
+                yield self._loss(f"RTP payload type {packet.payload_type} is not G.711")
+            return
+        self._heard_at_s = now_s
+        self._note_time(now_s)
+
+    def _audio(
+        self, packet: Packet, signals: frozenset[str] | None, lost: int, now_s: float
     ) -> Iterator[api.Chunk]:
-        if packet.payload_type in _NO_AUDIO_TYPES or not packet.payload:
-            self._signals = frozenset()
-            yield no_carrier(elapsed_s, _RATE_HZ, loss)
-            return
-        if (table := self._tables.get(packet.payload_type)) is None:
-            loss = f"RTP payload type {packet.payload_type} is not G.711"
-            if self._signals == frozenset():
-                yield no_carrier(0, _RATE_HZ, loss)
-            return
-        before, self._signals = self._signals, self._followed(packet.signals)
-        if before and self._signals and not before & self._signals:
-            yield no_carrier(0, _RATE_HZ)  # from the pilot straight to the controller, or back
-        samples = table[np.frombuffer(packet.payload, np.uint8)]
-        if lost and self._signals != frozenset():
-            filler = min(lost * len(samples), round(_MAX_FILLED_S * _RATE_HZ))
-            samples, loss = np.pad(samples, (filler, 0)), "packet loss"
-        carrier = None if self._signals is None else bool(self._signals)
-        yield api.Chunk(api.Audio(samples, _RATE_HZ), carrier=carrier, loss=loss)
+        samples = self._tables[packet.payload_type][np.frombuffer(packet.payload, np.uint8)]
+        pause_s = self._timeline.pause_before(packet, lost, now_s)
+        before, self._signals = self._signals, signals
+        loss = "packet loss" if lost and signals != _SHUT else None
+        missing_s = pause_s + bool(loss) * lost * len(samples) / RATE_HZ
+        has_changed_hands = before and signals and not before & signals  # pilot to controller
+        if pause_s >= END_AFTER_S or has_changed_hands:
+            yield no_carrier(self._owed_s + missing_s, RATE_HZ)
+            self._owed_s = 0.0
+        elif before == _SHUT:
+            self._owed_s = 0.0
+        elif missing_s:
+            filled_s = min(missing_s, _MAX_FILLED_S)
+            self._owed_s += missing_s - filled_s
+            samples = np.pad(samples, (round(filled_s * RATE_HZ), 0))
+        yield api.Chunk(api.Audio(samples, RATE_HZ), carrier=self._carrier, loss=loss)
+
+    def _silence(self, now_s: float) -> api.Chunk:
+        elapsed_s = now_s - self._told_at_s
+        self._signals, self._owed_s = _SHUT, self._owed_s - elapsed_s
+        return no_carrier(elapsed_s, RATE_HZ)
+
+    def _loss(self, why: str) -> api.Chunk:
+        return api.Chunk(api.Audio(np.zeros(0, np.float32), RATE_HZ), 1, self._carrier, why)
+
+    def _note_time(self, now_s: float) -> None:
+        self._told_at_s, self._gone_at_s = now_s, now_s + _GONE_AFTER_S
+
+    @property
+    def _carrier(self) -> bool | None:
+        return None if self._signals is None else bool(self._signals)
 
     def _followed(self, signals: frozenset[str] | None) -> frozenset[str] | None:
         follow = self.settings.follow

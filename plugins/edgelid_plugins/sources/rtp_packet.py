@@ -14,7 +14,10 @@ _RTCP_TYPES = range(72, 80)  # as they read in the place of a payload type
 @dataclass(frozen=True, slots=True)
 class Packet:
     payload_type: int
+    marker: bool
+    """Set on the first packet after a pause."""
     sequence: int
+    timestamp: int
     ssrc: int
     payload: bytes
     signals: frozenset[str] | None
@@ -25,7 +28,7 @@ def parse_packet(data: bytes) -> Packet | None:
     """None for anything that is not a whole RTP packet."""
     if len(data) < _HEADER.size:
         return None
-    flags, kind, sequence, _timestamp, ssrc = _HEADER.unpack_from(data)
+    flags, kind, sequence, timestamp, ssrc = _HEADER.unpack_from(data)
     payload_type = kind & 0x7F
     if flags >> 6 != 2 or payload_type in _RTCP_TYPES:
         return None
@@ -41,4 +44,6 @@ def parse_packet(data: bytes) -> Packet | None:
             bits = {"ptt": _PTT_TYPE, "squelch": _SQUELCH}
             signals = frozenset(name for name, mask in bits.items() if data[start] & mask)
         start += 4 * words
-    return Packet(payload_type, sequence, ssrc, data[start:end], signals) if start <= end else None
+    if start > end:
+        return None
+    return Packet(payload_type, kind > 0x7F, sequence, timestamp, ssrc, data[start:end], signals)
