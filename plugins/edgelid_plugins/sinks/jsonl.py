@@ -26,7 +26,7 @@ class JsonlSink(api.Sink):
     _log: RotatingLog | None = None
 
     def open(self) -> None:
-        if self.settings.path == "-":
+        if self.settings.path in ("-", "/dev/stdout"):
             return
         path = Path(self.settings.path).expanduser()
         try:

@@ -1,6 +1,8 @@
-"""A log of JSON lines that is bounded in size and survives a power cut."""
+"""A log of JSON lines that is bounded in size and survives a power cut and logrotate."""
 
 import os
+import stat
+from contextlib import suppress
 from pathlib import Path
 
 _MAX_LINE_BYTES = 1 << 16
@@ -18,29 +20,38 @@ class RotatingLog:
     def append(self, line: str) -> None:
         """When this returns, the line is on the disk."""
         data = line.encode() + b"\n"
-        if 0 < self._size() > self._max_bytes - len(data):
+        self._follow_path()
+        if 0 < self._status().st_size > self._max_bytes - len(data):
             self._rotate()
-        while data:
-            data = data[self._file.write(data) :]
+        self._write(data)
+        if not self._status().st_nlink and self._follow_path():  # removed at that very moment
+            self._write(data)
 
     def close(self) -> None:
         self._file.close()
 
     def _open(self) -> None:
-        self._file = open(  # noqa: SIM115
-            self._path,
-            "ab",
-            buffering=0,
-            opener=lambda path, flags: os.open(path, flags | os.O_DSYNC, 0o666),
-        )
-        if size := self._size():
+        self._file = self._path.open("ab", buffering=0)
+        self._is_on_disk = stat.S_ISREG(self._status().st_mode)
+        if size := self._status().st_size:
             self._mend_last_line(size)
-        elif self._path.is_file():
-            folder = os.open(self._path.parent, os.O_RDONLY)
-            try:
-                os.fsync(folder)  # or a power cut could lose the new file's name
-            finally:
-                os.close(folder)
+        elif self._is_on_disk:
+            _sync_folder(self._path.parent)  # or a power cut could lose the new file's name
+
+    def _follow_path(self) -> bool:
+        """Open it again if the file has been removed, renamed or replaced, and say so."""
+        with suppress(FileNotFoundError):
+            if os.path.samestat(self._path.stat(), self._status()):
+                return False
+        self._file.close()
+        self._open()
+        return True
+
+    def _write(self, data: bytes) -> None:
+        while data:
+            data = data[self._file.write(data) :]
+        if self._is_on_disk:
+            os.fsync(self._file.fileno())
 
     def _mend_last_line(self, size: int) -> None:
         with self._path.open("rb") as file:
@@ -61,5 +72,14 @@ class RotatingLog:
             names[number - 1].replace(names[number])
         self._open()
 
-    def _size(self) -> int:
-        return os.fstat(self._file.fileno()).st_size
+    def _status(self) -> os.stat_result:
+        return os.fstat(self._file.fileno())
+
+
+def _sync_folder(folder: Path) -> None:
+    with suppress(PermissionError):  # Windows opens no folder
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

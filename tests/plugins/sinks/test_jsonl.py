@@ -1,11 +1,15 @@
+import gzip
 import json
 import os
+import shutil
+import subprocess
 from contextlib import closing
 
 import pytest
 
 from edgelid.api import Fault, Level, Started
 from edgelid.host import PluginHost
+from tests import needs
 from tests.bridge.console import heartbeat, report
 
 
@@ -60,9 +64,55 @@ def test_text_that_is_not_its_own_is_never_cut(tmp_path):
 
 
 def test_each_line_goes_straight_to_the_disk(tmp_path, monkeypatch):
-    flags, real_open = {}, os.open
-    monkeypatch.setattr(
-        os, "open", lambda path, f, *mode: real_open(path, flags.setdefault(str(path), f), *mode)
-    )
-    write(tmp_path / "log", [report(1)])
-    assert flags[str(tmp_path / "log")] & os.O_DSYNC
+    log, lines_at_each_sync = tmp_path / "log", []
+    monkeypatch.setattr(os, "fsync", lambda _: lines_at_each_sync.append(len(read(log))))
+    write(log, [report(1), report(2)])
+    assert lines_at_each_sync == [0, 1, 2]  # the first is the folder's
+
+
+def around(action):
+    yield report(1)
+    action()
+    yield from (report(2), report(3))
+
+
+def numbers_in(*paths):
+    return [line["transmission"] for line in read(*paths)]
+
+
+def test_a_log_that_is_removed_begins_again(tmp_path):
+    write(log := tmp_path / "log", around(log.unlink))
+    assert numbers_in(log) == [2, 3]
+
+
+def test_a_line_outlives_a_removal_while_it_is_written(tmp_path, monkeypatch):
+    (log := tmp_path / "log").write_text("{}\n")
+    removals = [log.unlink]
+    monkeypatch.setattr(os, "fsync", lambda _: removals and removals.pop()())
+    write(log, [report(1)])
+    assert numbers_in(log) == [1]
+
+
+def test_a_folder_that_is_removed_is_a_fault(tmp_path):
+    (folder := tmp_path / "logs").mkdir()
+    with pytest.raises(FileNotFoundError):
+        write(folder / "log", around(lambda: shutil.rmtree(folder)))
+
+
+@needs.program("logrotate")
+@pytest.mark.parametrize(
+    "way",
+    ["create", "nocreate", "copytruncate", "renamecopy", "compress", "dateext", "olddir old"],
+)
+def test_logrotate_loses_and_repeats_nothing(tmp_path, way):
+    (folder := tmp_path / "logs" / "old").mkdir(parents=True)
+    log, config = folder.with_name("log"), tmp_path / "config"
+    log.parent.chmod(0o700)  # it refuses what others may write to
+    config.touch(0o600)
+    config.write_text(f'"{log}" {{\nrotate 3\n{way}\n}}\n')
+    command = ["logrotate", "--force", "--state", tmp_path / "state", config]
+    write(log, around(lambda: subprocess.run(command, check=True, timeout=60)))
+    [old] = log.parent.rglob("log?*")
+    if way == "compress":
+        old.write_bytes(gzip.decompress(old.read_bytes()))
+    assert (numbers_in(old), numbers_in(log)) == ([1], [2, 3])
