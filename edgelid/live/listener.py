@@ -1,5 +1,6 @@
 """Starts a site's threads, watches over them and stops them in order."""
 
+import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,6 +10,7 @@ from edgelid.errors import EdgelidError
 from edgelid.live import systemd
 from edgelid.live.engine_worker import EngineWorker
 from edgelid.live.faults import Faults, describe
+from edgelid.live.hangs import Hangs
 from edgelid.live.inbox import Inbox
 from edgelid.live.outbox import Outbox
 from edgelid.live.setup import Setup
@@ -18,21 +20,28 @@ from edgelid.live.worker import EndpointWorker, Worker
 from edgelid.plugin.events import Fault, Started
 
 _TICK_S = 0.5
-_CALM_TICK_S = 3.0  # waking up is most of what an idle setup costs
+# Waking up is most of what an idle setup costs, but on Windows Ctrl-C waits for the next tick.
+_CALM_TICK_S = _TICK_S if sys.platform == "win32" else 3.0
 _CLOCK_STEP_S = 1.0
+_READER_PATIENCE_S = 2.0
 _MAX_QUEUED_CLIPS = 50
 
 
 class Listener:
     def __init__(
-        self, setup: Setup, log: Callable[[Fault], None], is_service: bool = False
+        self,
+        setup: Setup,
+        log: Callable[[Fault], None],
+        is_service: bool = False,
+        is_output_blocked: Callable[[], bool] = lambda: False,
     ) -> None:
-        """A service waits for devices that are absent at the start."""
+        """A service waits for devices that are absent at the start. `log` must not block."""
         self._log = log
         self._is_service = is_service
         self._hang_s = setup.config.hang_s
         self._is_live = any(each.source.live for each in setup.inputs.values())
         self._faults = Faults(self._announce)
+        self._hangs = Hangs(self._hang_s, self._faults, is_output_blocked)
         self._sinks = self._sink_workers(setup)
         inbox = Inbox({name: len(given.channels) for name, given in setup.inputs.items()})
         self._sources = [
@@ -47,7 +56,6 @@ class Listener:
             worker.on_end = self._ended.put
         self._clock_offset_s = time.time() - time.monotonic()
         self._stop_asked_at_s: float | None = None
-        self._hung: Worker | None = None
 
     @property
     def is_stuck(self) -> bool:
@@ -88,7 +96,7 @@ class Listener:
     def _start(self, worker: EndpointWorker) -> bool:
         worker.start()
         while not (self._is_service or worker.has_opened):
-            if worker.fatal or self._stop_asked_at_s or self._hung:
+            if worker.fatal or self._stop_asked_at_s or self._hangs.hung:
                 return False
             time.sleep(0.005)
             self._watch()
@@ -96,7 +104,7 @@ class Listener:
 
     def _should_stop(self) -> bool:
         has_lost_a_thread = not self._engine.is_alive() or any(each.fatal for each in self._sinks)
-        return bool(self._stop_asked_at_s or self._hung or has_lost_a_thread)
+        return bool(self._stop_asked_at_s or self._hangs.hung or has_lost_a_thread)
 
     def _wait_for(
         self, worker: Worker, is_patient: Callable[[], bool], tick_s: float = _TICK_S
@@ -108,13 +116,13 @@ class Listener:
             self._watch()
 
     def _watch(self) -> None:
+        self._hangs.find_unread(self._sinks)
         # With only files to read, a blocked sink is no more than a slow reader.
         sinks = self._sinks if self._is_live or self._is_service else []
-        for worker in (self._engine, *self._sources, *sinks):
-            if worker.blocked_s > self._hang_s and not self._hung:
-                self._hung = worker
-                self._faults.report(worker.name, f"Hung for {self._hang_s:g} s.")
-                self.stop()
+        self._hangs.report_unread(sinks)
+        self._hangs.check([self._engine, *self._sources, *sinks])
+        if self._hangs.hung and not self._stop_asked_at_s:
+            self.stop()
         offset_s = time.time() - time.monotonic()
         if abs(step_s := offset_s - self._clock_offset_s) > _CLOCK_STEP_S:
             self._faults.count("clock", f"The clock stepped by {step_s:+.1f} s; times follow it.")
@@ -133,9 +141,7 @@ class Listener:
         systemd.notify("STOPPING=1")
         for worker in (*self._sources, self._engine):
             worker.stop()
-        self._wait_for(
-            self._engine, lambda: self._engine is not self._hung and self._has_time(PATIENCE_S)
-        )
+        self._wait_for(self._engine, self._may_engine_finish)
         self._faults.settle(now=True)
         for sink in self._sinks:
             sink.outbox.close()
@@ -143,22 +149,31 @@ class Listener:
             self._drain(sink)
         for worker in (*self._sinks, *self._sources):
             worker.stop()
-            if worker.is_alive() and worker is not self._hung:
+            if worker.is_alive() and not self._is_given_up(worker):
                 worker.join(2 * _TICK_S)
+
+    def _may_engine_finish(self) -> bool:
+        for sink in filter(self._is_given_up, self._sinks):
+            sink.stop()  # or the engine would wait for room in its queue
+        return not self._is_given_up(self._engine) and self._has_time(PATIENCE_S)
 
     def _drain(self, sink: SinkWorker) -> None:
         self._wait_for(
             sink,
             lambda: (
-                sink is not self._hung
+                not self._is_given_up(sink)
                 and sink.is_worth_waiting_for
                 and self._has_time(2 * PATIENCE_S)
             ),
         )
 
+    def _is_given_up(self, worker: Worker) -> bool:
+        is_unread = worker in self._hangs.unread and not self._has_time(_READER_PATIENCE_S)
+        return is_unread or worker is self._hangs.hung
+
     def _raise_any_failure(self) -> None:
-        if self._hung:
-            raise EdgelidError(f"The {self._hung.name} hung, which only a restart cures.")
+        if self._hangs.hung:
+            raise EdgelidError(f"The {self._hangs.hung.name} hung, which only a restart cures.")
         for worker in (*self._sources, *self._sinks):
             if isinstance(worker.fatal, BrokenPipeError):
                 raise worker.fatal
