@@ -1,5 +1,6 @@
 """A console on a real pty, and the events that a box would send it."""
 
+import fcntl
 import os
 import select
 import termios
@@ -37,6 +38,10 @@ class Console:
     def refuse_bytes(self, refuse=True):
         """As a console whose buffers have filled."""
         termios.tcflow(self.device, termios.TCOOFF if refuse else termios.TCOON)
+
+    def has_unread_bytes(self):
+        """Whether the box has yet to read some of what was sent to it."""
+        return any(fcntl.ioctl(self.device, termios.FIONREAD, bytes(4)))
 
     def of_type(self, kind):
         return [message for message in self.messages if message["type"] == kind]

@@ -2,10 +2,12 @@ import json
 import signal
 import subprocess
 import sys
+import threading
 
 import pytest
 
 from edgelid_bridge.frames import encode_frame
+from tests.bridge.console import PATIENCE_S
 from tests.bridge.wire import MESSAGES
 
 FINAL = MESSAGES["final decision"]
@@ -24,6 +26,8 @@ def monitor(console, cleanup):
         )
         cleanup(process.communicate)
         cleanup(process.kill)
+        (limit := threading.Timer(PATIENCE_S, process.kill)).start()  # which ends any read
+        cleanup(limit.cancel)
         assert process.stderr.readline().startswith(f"Monitoring {console.port}")
         return process
 

@@ -1,5 +1,4 @@
 import random
-import time
 from types import SimpleNamespace
 
 import pytest
@@ -73,9 +72,9 @@ def test_a_status_request_is_answered_once_in_full(console, sink):
 
 def test_a_line_that_echoes_asks_for_nothing(console, sink):
     console.send(encode_frame(console.wait_for("hello")[0]))
-    for _ in range(20):
-        sink.poll()
-        time.sleep(0.005)
+    console.wait_until(console.has_unread_bytes)
+    console.wait_until(lambda: not console.has_unread_bytes(), sink.poll)
+    sink.poll()
     sink.send(report(1))
     assert console.wait_for("decision")[0]["seq"] == 1
 

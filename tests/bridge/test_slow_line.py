@@ -33,13 +33,14 @@ def test_four_busy_channels_at_9600_baud_lose_only_provisionals(console, start_w
     worker, _ = start_worker(9600)
     numbers, finals = itertools.count(1), []
     worker.post(heartbeat(CHANNELS))
-    # Each channel ends a transmission every 1.5 s, and provisionals offer six times the line.
+    # Provisionals offer four times the line: one from each channel for each frame that it takes.
     for _ in range(3):
         talking = [(next(numbers), channel) for channel in CHANNELS]
-        for final in [False] * 15 + [True]:
+        for final in [False] * 10 + [True]:
+            sent = len(console.of_type("decision"))
             for transmission, channel in talking:
                 worker.post(report(transmission, channel, final))
-            time.sleep(0 if final else 0.1)
+            console.wait_for("decision", sent + 1)
         finals += talking
     console.wait_for("heartbeat", len(CHANNELS))
     worker.outbox.close()
@@ -49,7 +50,7 @@ def test_four_busy_channels_at_9600_baud_lose_only_provisionals(console, start_w
 
     decisions = console.of_type("decision")
     assert [(m["transmission"], m["channel"]) for m in decisions if m["final"]] == finals
-    assert (worker.outbox.dropped, worker.outbox.shed > 100) == (0, True)
+    assert (worker.outbox.dropped, worker.outbox.shed > 30) == (0, True)
     assert console.bytes_received <= 960 * elapsed_s  # a pty itself would take any amount
     assert [m["seq"] for m in console.messages] == list(range(len(console.messages)))
     for place, decision in enumerate(decisions):

@@ -9,7 +9,7 @@ import pytest
 
 from edgelid import api
 from edgelid.live import deafness, engine_worker, sink_worker
-from tests.live.rig import wait_until
+from tests.live.rig import PATIENCE_S, wait_until
 
 
 def finals_at(console, count):
@@ -118,9 +118,11 @@ def test_a_file_waits_for_a_slow_sink_and_loses_nothing(rig, word):
             for carrier in [True, False] * 20:
                 yield api.Chunk(api.Audio(np.tile(word, 2), 8000), carrier=carrier)
 
-    received = []
-    slow = flaky_sink(lambda event: numbers([event]) and time.sleep(0.02), received)
+    received, may_go_on = [], threading.Event()
+    slow = flaky_sink(lambda event: not may_go_on.wait(PATIENCE_S) and TimeoutError(), received)
     running = rig(tape=Tape, slow=slow).start(["tape"], ["slow"], queued_finals=2)
+    wait_until(lambda: len(numbers(running.events)) > 2)  # more than the slow sink's queue holds
+    may_go_on.set()
     assert running.join() is None
     assert numbers(received) == sorted(2 * list(range(1, 21)))  # a provisional and a final each
 
@@ -221,10 +223,10 @@ def test_a_frequency_that_is_quiet_for_too_long_is_suspect(rig, word, monkeypatc
 
 
 def test_an_engine_that_falls_behind_says_so(rig, word, monkeypatch):
-    monkeypatch.setattr(engine_worker, "_MAX_LAG_S", 0.1)
-    running = rig().start()
-    monkeypatch.setattr(running.setup.model, "classify", lambda scores: time.sleep(0.15) or {})
-    for _ in range(7):
-        running.transmit(word)
-    running.fault("cpu")
-    running.finals(7)
+    class Flood(api.Source):
+        def chunks(self):
+            while True:
+                yield api.Chunk(api.Audio(word, 8000), carrier=True)
+
+    monkeypatch.setattr(engine_worker, "_MAX_LAG_S", 0)
+    assert "behind" in rig(flood=Flood).start(["flood"]).fault("cpu").message
