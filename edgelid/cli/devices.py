@@ -9,6 +9,7 @@ from edgelid.cli.reporting import print_error
 def devices() -> None:
     """List the audio inputs and serial ports, as `listen` takes them."""
     import shlex
+    from subprocess import list2cmdline
 
     from edgelid.host import PluginHost
     from edgelid.live.faults import describe
@@ -19,7 +20,8 @@ def devices() -> None:
         try:
             if issubclass(plugin.factory, Endpoint):
                 for argument, about in plugin.factory.devices().items():
-                    spec = shlex.quote(f"{plugin.name}:{argument}")
+                    spec = f"{plugin.name}:{argument}"
+                    spec = list2cmdline([spec]) if sys.platform == "win32" else shlex.quote(spec)
                     rows.append((f"--{plugin.kind} {spec}", about))
         except Exception as error:  # the other plugins' devices are still worth listing
             errors.append(describe(error))

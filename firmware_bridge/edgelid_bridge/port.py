@@ -1,23 +1,19 @@
 """A serial port that holds RTS and DTR low, never hangs, and fails in one way."""
 
 import errno
-import fcntl
-import os
-import select
-import struct
-import termios
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 import serial
 
+from edgelid_bridge.tty import PORT_FAULTS, has_room, lower_modem_lines
+
 STALL_S = 1.0
 """How long the far end may refuse bytes."""
 _READ_WAIT_S = 0.25
 _MAX_READS = 256
 _BITS_PER_BYTE = 10  # with a start and a stop bit
-_PORT_FAULTS = (OSError, termios.error)  # SerialException is an OSError
 
 _LIST_PORTS = "Check the name against `edgelid devices`."
 _BUSY = "another program has it open. Stop that program, or use another port."
@@ -49,11 +45,11 @@ class Port:
             if not name.lower().startswith("rfc2217://"):  # it rejects one, and has its own
                 self._serial.write_timeout = STALL_S
             self._serial.open()
-        except (*_PORT_FAULTS, ValueError) as error:
+        except (*PORT_FAULTS, ValueError) as error:
             cause = error.__context__ or error
             code = next(iter(cause.args), None)
             if code == errno.EWOULDBLOCK:
-                _lower_modem_lines(name)
+                lower_modem_lines(name)
             why = _WHY_NOT_OPEN.get(code or 0, f"{cause}. Check its name and the baud rate.")
             raise PortError(f"Cannot open the serial port {name}: {why}") from None
         self._is_device = isinstance(self._serial, serial.Serial)
@@ -71,8 +67,7 @@ class Port:
     def write(self, data: bytes) -> None:
         """Return once the bytes have left, so that any backlog stays where it can be shed."""
         with self._in_use():
-            # pyserial spins on a buffer that is already full.
-            if self._is_device and not select.select([], [self._serial], [], STALL_S)[1]:
+            if self._is_device and not has_room(self._serial, STALL_S):
                 raise serial.SerialTimeoutException
             self._serial.write(data)
             # Adapters and serial servers hide buffers of their own, so go by the clock first.
@@ -84,11 +79,11 @@ class Port:
                 time.sleep(0.002)
 
     def close(self) -> None:
-        with suppress(*_PORT_FAULTS):
+        with suppress(*PORT_FAULTS):
             # Only a failed write leaves any, and the kernel would wait 30 s for them.
             if self._unsent_bytes():
                 self._serial.reset_output_buffer()
-        with suppress(*_PORT_FAULTS):
+        with suppress(*PORT_FAULTS):
             self._serial.close()
 
     def _unsent_bytes(self) -> int:
@@ -102,18 +97,7 @@ class Port:
             raise PortError(
                 f"The console on {self._name} has stopped reading. Check that it is running."
             ) from None
-        except _PORT_FAULTS:
+        except PORT_FAULTS:
             raise PortError(
                 f"The serial port {self._name} has gone away. Check the adapter and its cable."
             ) from None
-
-
-def _lower_modem_lines(device: str) -> None:
-    """Linux raises RTS and DTR at every open. On a port in use, closing leaves them raised."""
-    with suppress(OSError):
-        descriptor = os.open(device, os.O_RDWR | os.O_NOCTTY | os.O_NONBLOCK)
-        try:
-            lines = struct.pack("I", termios.TIOCM_RTS | termios.TIOCM_DTR)
-            fcntl.ioctl(descriptor, termios.TIOCMBIC, lines)
-        finally:
-            os.close(descriptor)
