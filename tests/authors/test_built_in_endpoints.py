@@ -13,11 +13,13 @@ import pytest
 from edgelid import testing
 from edgelid.host import PluginHost
 from tests import needs
-from tests.live.conftest import sound_card  # noqa: F401
+from tests.live.conftest import cleanup, sound_card  # noqa: F401
 from tests.live.rig import free_port, rtp, send_udp
+from tests.routing.conftest import broker, speech_server  # noqa: F401
+from tests.routing.mosquitto import needs_mosquitto
 
 CHECKS = {"source": testing.check_source, "sink": testing.check_sink}
-NEEDS = {"mic": [needs.portaudio, needs.program("pulseaudio")]}
+NEEDS = {"mic": [needs.portaudio, needs.program("pulseaudio")], "mqtt": [needs_mosquitto]}
 
 
 @pytest.mark.parametrize(
@@ -88,6 +90,16 @@ def jsonl_sink(tmp_path):
 @pytest.fixture
 def clips_sink(tmp_path):
     return {"folder": str(tmp_path)}
+
+
+@pytest.fixture
+def mqtt_sink(broker):  # noqa: F811
+    return {"broker": f"127.0.0.1:{broker.start().port}"}
+
+
+@pytest.fixture
+def wyoming_sink(speech_server):  # noqa: F811
+    return {"to": speech_server().address}
 
 
 @pytest.fixture
