@@ -6,6 +6,10 @@ from typing import Any
 
 OTHER = "other"
 """The class of every language that a model does not name."""
+MANY_CLASSES = 10
+"""Above this, output lists only the likeliest classes."""
+_LISTED_OF_MANY = 5
+_SHOWN_RUNNER_UP = 0.1
 
 
 class Status(StrEnum):
@@ -40,13 +44,29 @@ class Decision:
         """The class that `confidence` belongs to, whatever the status."""
         return max(self.probabilities, key=self.probabilities.__getitem__, default=None)
 
+    @property
+    def runner_up(self) -> str | None:
+        """The second likeliest class."""
+        return next(iter(self._ranked()[1:]), None)
+
+    @property
+    def listed_probabilities(self) -> dict[str, float]:
+        """All of `probabilities` if they are few. Of many, the five likeliest in order."""
+        if len(self.probabilities) <= MANY_CLASSES:
+            return self.probabilities
+        return {name: self.probabilities[name] for name in self._ranked()[:_LISTED_OF_MANY]}
+
     def summary(self) -> str:
-        """For people: `es 99%`, `uncertain (es 61%)`, `no_speech`."""
+        """For people: `es 99%`, `uncertain (es 61%)`, `no 58% or nn 37%`, `no_speech`."""
         if not self.probabilities:
             return self.status.value
+        shares = percent(self.confidence)
+        second = self.runner_up if len(self.probabilities) > MANY_CLASSES else None
+        if second and self.probabilities[second] >= _SHOWN_RUNNER_UP:
+            shares += f" or {second} {percent(self.probabilities[second])}"
         if self.status is Status.UNCERTAIN:
-            return f"{self.status.value} ({self.likeliest} {percent(self.confidence)})"
-        return f"{self.language or self.status.value} {percent(self.confidence)}"
+            return f"{self.status.value} ({self.likeliest} {shares})"
+        return f"{self.language or self.status.value} {shares}"
 
     def to_json(self) -> dict[str, Any]:
         explanation = {} if self.explanation is None else {"explanation": self.explanation}
@@ -57,6 +77,9 @@ class Decision:
             "status": self.status.value,
             "language": self.language,
             "confidence": round(self.confidence, 4),
-            "probabilities": {name: round(p, 4) for name, p in self.probabilities.items()},
+            "probabilities": {name: round(p, 4) for name, p in self.listed_probabilities.items()},
             **explanation,
         }
+
+    def _ranked(self) -> list[str]:
+        return sorted(self.probabilities, key=self.probabilities.__getitem__, reverse=True)

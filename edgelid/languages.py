@@ -1,5 +1,7 @@
 """Language codes as people type them."""
 
+from collections.abc import Collection
+
 from edgelid.decision import OTHER, Status
 from edgelid.errors import EdgelidError
 
@@ -9,6 +11,11 @@ _CLASSES = {
     **dict.fromkeys([OTHER, "others", "other-language", "mis"], OTHER),
     **dict.fromkeys(["no-speech", "no speech", "non-speech", "noise", "zxx"], NO_SPEECH),
 }
+# Standard forms that have a code of their own.
+_BROADER = {
+    "arb": "ar", "azj": "az", "cmn": "zh", "ekk": "et", "khk": "mn", "lvs": "lv", "nb": "no",
+    "npi": "ne", "pes": "fa", "swh": "sw", "uzn": "uz", "zsm": "ms",
+}  # fmt: skip
 
 
 def language_code(typed: str) -> str:
@@ -23,3 +30,8 @@ def language_code(typed: str) -> str:
         if code and code.isalpha():
             return code
     raise EdgelidError(f"{typed.strip()!r} is not a language code. Use one like es, en-GB or fra.")
+
+
+def known_as(code: str, known: Collection[str]) -> str:
+    """The code under which a model knows a language: `nb` is `no`, to one that has only that."""
+    return _BROADER[code] if code not in known and _BROADER.get(code) in known else code

@@ -31,8 +31,8 @@ class Engine:
         explain: bool = False,
         min_confidence: float | None = None,
     ) -> None:
-        self.model = model
         self.policy = Policy.for_model(model.spec, languages, priors, min_confidence)
+        self.model = model.for_answers(self.policy.answers)
         self._explain = explain
 
     @classmethod

@@ -9,7 +9,7 @@ from edgelid.engine.engine import Engine
 from edgelid.errors import EdgelidError
 from edgelid.evaluation.clip_meter import ClipMeter, first_seconds
 from edgelid.evaluation.trial import Trial
-from edgelid.languages import NO_SPEECH
+from edgelid.languages import NO_SPEECH, known_as
 from edgelid.parallel import map_on_all_cores
 from edgelid.text.progress import with_progress
 
@@ -25,7 +25,8 @@ def read_sets(paths: Sequence[Path]) -> dict[str, list[Clip]]:
 
 
 def truth_of(clip: Clip, languages: Collection[str]) -> str:
-    return clip.language if clip.language in (*languages, NO_SPEECH) else OTHER
+    language = known_as(clip.language, languages)
+    return language if language in (*languages, NO_SPEECH) else OTHER
 
 
 def run_trials(

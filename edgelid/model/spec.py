@@ -21,6 +21,8 @@ class ModelSpec(Settings, kw_only=True):
     """Below this, the status is `uncertain`."""
     priors: dict[str, Annotated[float, Meta(gt=0)]] = field(default_factory=dict)
     """Relative weights of the classes, where not 1. A user's priors replace them."""
+    neighbours: tuple[tuple[str, ...], ...] = ()
+    """Groups of languages so alike that doubt within one is no reason to be `uncertain`."""
     segmenter: SegmenterSpec
     stages: Annotated[tuple[StageSpec, ...], Meta(min_length=1)]
 

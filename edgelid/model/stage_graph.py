@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -72,6 +72,15 @@ class Model:
         changed = replace(segmenter, settings=segmenter.settings | settings)
         model.spec = replace(self.spec, segmenter=changed)
         model.new_segmenter()
+        return model
+
+    def for_answers(self, answers: Collection[str]) -> "Model":
+        """Without the work that bears only on classes that are not on offer."""
+        stages = {name: stage.for_answers(answers) for name, stage in self.stages.items()}
+        if stages == self.stages:
+            return self
+        model = copy.copy(self)
+        model.stages, model.schedule = stages, Schedule.of(self.spec, stages)
         return model
 
     def new_segmenter(self) -> Segmenter:

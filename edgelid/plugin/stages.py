@@ -1,6 +1,7 @@
 """The plugin kinds that make up a model."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,10 @@ class Stage(Plugin):
 
     def load(self, folder: Path) -> None:
         """Read what `fit` wrote."""
+
+    def for_answers(self, answers: Collection[str]) -> "Stage":
+        """The stage to run where only these classes are on offer, if another would do less work."""
+        return self
 
     def run(self, *inputs: Any, **unused: Any) -> Any:
         """Turn the outputs of the stages named as inputs, for one window, into this stage's.

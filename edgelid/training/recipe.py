@@ -68,6 +68,8 @@ class Recipe(ModelSpec, kw_only=True):
 
     stages: Annotated[tuple[RecipeStage, ...], Meta(min_length=1)]
     data: Annotated[tuple[DataSpec, ...], Meta(min_length=1)]
+    inherits_languages: bool = False
+    """Whether a language may have no clips, since a pretrained stage knows it."""
     split: SplitSpec = field(default_factory=SplitSpec)
     channel: ChannelSpec = field(default_factory=ChannelSpec)
     seed: Annotated[int, Meta(ge=0)] = 0

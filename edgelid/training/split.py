@@ -27,7 +27,8 @@ def read_corpus(recipe: Recipe, folder: Path) -> list[TrainingClip]:
         raise EdgelidError(
             f"{len(missing)} listed clips do not exist, such as {missing[0]}. Correct the manifest."
         )
-    if unheard := sorted(set(recipe.languages) - {clip.language for clip in clips}):
+    unheard = sorted(set(recipe.languages) - {clip.language for clip in clips})
+    if unheard and not recipe.inherits_languages:
         raise EdgelidError(f"No clip is in {unheard[0]!r}. Add some, or take it out of the recipe.")
     clip_counts = Counter((_speaker(clip), clip.language) for clip in clips)
     parts = assign_parts(clips, recipe.split, recipe.seed)

@@ -46,8 +46,9 @@ class ReusedNeural(NeuralRecognizer):
 
 def _is_fed_alike(original: Any, stage: str, data: api.TrainingSet) -> bool:
     theirs, ours = _frontend(original.stages, stage), _frontend(data.stages, data.stage)
-    is_same_plugin = (original.rate_hz, theirs.plugin) == (data.rate_hz, ours.plugin)
-    return is_same_plugin and theirs.settings.items() <= ours.settings.items()
+    # Mel bands are laid out in hertz, so a higher rate gives the same features.
+    is_heard = data.rate_hz >= original.rate_hz and theirs.plugin == ours.plugin
+    return is_heard and theirs.settings.items() <= ours.settings.items()
 
 
 def _frontend(stages: Sequence[api.StageSpec], stage: str) -> api.StageSpec:
