@@ -2,6 +2,7 @@ from edgelid.api import Factories, hookimpl
 from edgelid_plugins.classifiers.average import AverageClassifier
 from edgelid_plugins.classifiers.gaussian import GaussianClassifier
 from edgelid_plugins.classifiers.logistic import LogisticClassifier
+from edgelid_plugins.classifiers.second_opinion import SecondOpinion
 from edgelid_plugins.site.classifier import SiteCorrection
 
 
@@ -11,5 +12,6 @@ def edgelid_classifiers() -> Factories:
         "average": AverageClassifier,
         "gaussian": GaussianClassifier,
         "logistic": LogisticClassifier,
+        "second-opinion": SecondOpinion,
         "site": SiteCorrection,
     }

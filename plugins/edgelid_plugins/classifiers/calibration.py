@@ -24,11 +24,11 @@ class CalibratedClassifier(api.Classifier):
 
     settings: Settings
 
-    @abstractmethod
     def fit_classes(
         self, scores: Sequence[Sequence[api.Scores]], labels: np.ndarray
     ) -> dict[str, np.ndarray]:
         """Learn from each example's scores and class number. The result becomes `self.arrays`."""
+        raise NotImplementedError
 
     @abstractmethod
     def class_scores(self, scores: Sequence[api.Scores]) -> np.ndarray:
@@ -43,7 +43,7 @@ class CalibratedClassifier(api.Classifier):
     ) -> None:
         from edgelid_plugins.classifiers.training.scaling import fit_scaling
 
-        heard = [pair for pair in labelled if _speech_s(pair[0]) >= self.settings.min_speech_s]
+        heard = [pair for pair in labelled if self.has_speech(pair[0])]
         scores, names = [pair[0] for pair in heard], [pair[1] for pair in heard]
         classes = [*self.languages, *([api.OTHER] if api.OTHER in names else [])]
         for name in classes:
@@ -55,23 +55,26 @@ class CalibratedClassifier(api.Classifier):
         labels = np.array([classes.index(name) for name in names])
         self.arrays = self.fit_classes(scores, labels)
         class_scores = np.array([self.class_scores(example) for example in scores])
-        scaling = fit_scaling(class_scores, np.array(list(map(self._trusted_s, scores))), labels)
+        scaling = fit_scaling(class_scores, np.array(list(map(self.trusted_s, scores))), labels)
         api.save_arrays(folder / "classifier.npz", classes=classes, scaling=scaling, **self.arrays)
 
     def load(self, folder: Path) -> None:
         self.arrays = api.load_arrays(folder / "classifier.npz")
 
     def run(self, *scores: api.Scores) -> api.Probabilities:
-        if _speech_s(scores) < self.settings.min_speech_s:
+        if not self.has_speech(scores):
             return {}
         scale, exponent = self.arrays["scaling"]
-        sharpness = scale * self._trusted_s(scores) ** exponent
+        sharpness = scale * self.trusted_s(scores) ** exponent
         log_posterior = log_softmax(sharpness * self.class_scores(scores))
         return dict(
             zip(self.arrays["classes"].tolist(), np.exp(log_posterior).tolist(), strict=True)
         )
 
-    def _trusted_s(self, scores: Sequence[api.Scores]) -> float:
+    def has_speech(self, scores: Sequence[api.Scores]) -> bool:
+        return _speech_s(scores) >= self.settings.min_speech_s
+
+    def trusted_s(self, scores: Sequence[api.Scores]) -> float:
         return min(_speech_s(scores), self.settings.trusted_speech_s)
 
 

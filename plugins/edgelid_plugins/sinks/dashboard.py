@@ -16,6 +16,7 @@ _METER_RANGE_DB = 70
 _HOT_DBFS = -6
 _REDRAW_S = 0.08
 _FLICKER_DB = 2  # drawing costs more than listening to an idle channel
+_MAX_SHARES = 4  # more would not fit 80 columns
 _COLOURS = ("yellow", "cyan", "magenta", "green", "blue")
 
 
@@ -29,10 +30,8 @@ class _Row:
 class Dashboard:
     def __init__(self, started: api.Started) -> None:
         self._rows = {name: _Row() for name in started.channels}
-        self._colours = {
-            language: _COLOURS[place % len(_COLOURS)]
-            for place, language in enumerate(started.languages)
-        }
+        few = started.languages if len(started.languages) <= len(_COLOURS) else ()
+        self._colours = dict(zip(few, _COLOURS, strict=False))
         self._drawn_rows: dict[str, _Row] = {}
         self._drawn_at_s = 0.0
         self._live = Live(
@@ -55,7 +54,10 @@ class Dashboard:
             self._draw()
 
     def print(self, line: str, decision: api.Decision) -> None:
-        self._live.console.print(Text(line, self._colours.get(decision.language or "", "dim")))
+        if language := decision.language:
+            # Of many languages, the first few to be heard get a colour each.
+            self._colours.setdefault(language, _COLOURS[len(self._colours) % len(_COLOURS)])
+        self._live.console.print(Text(line, self._colours.get(language or "", "dim")))
 
     def close(self) -> None:
         self._live.stop()
@@ -73,9 +75,12 @@ class Dashboard:
             return Text("DEAF", "bold red")
         if row.decision is None or row.decision.final:
             return Text("listening (Ctrl-C stops)", "dim")
+        shown = list(row.decision.probabilities.items())
+        if len(shown) > _MAX_SHARES:
+            shown = sorted(shown, key=lambda pair: -pair[1])[:_MAX_SHARES]
         shares = [
             Text(f"{name} {api.percent(share):>3}", self._colours.get(name, ""))
-            for name, share in row.decision.probabilities.items()
+            for name, share in shown
         ]
         return Text("  ").join(shares or [Text("no speech yet", "dim")])
 

@@ -1,0 +1,1 @@
+"""Makes the network from Whisper's weights, and tunes it for radio."""
