@@ -3,6 +3,7 @@ import json
 import math
 import sys
 import textwrap
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -66,7 +67,6 @@ def evaluate(
         from edgelid.evaluation.report import report_html
 
         _check_report_path(report)
-    sets = read_sets(paths)
     engine = Engine.load(
         model,
         languages=languages,
@@ -74,6 +74,7 @@ def evaluate(
         max_pause_s=max_pause_s,
         explain=bool(report),
     )
+    sets = read_sets(paths, engine.languages)
     on_offer = [language_code(name) for name in languages or ()]
     trials, failed_clips = [], 0
     for outcome in run_trials(engine, sets, on_offer, max_seconds):
@@ -92,15 +93,31 @@ def evaluate(
     for note in notes(summary):
         click.echo("\n" + textwrap.fill(note, _NOTE_COLUMNS), err=as_json or as_csv)
     if report:
-        cut = f", first {max_seconds:g} s" if max_seconds else ""
-        named = on_offer or engine.languages
-        is_long = len(named) > _MAX_LANGUAGES_NAMED
-        choices = f"{len(named)} languages" if is_long else ", ".join(named)
-        subject = f"Model {Path(model).resolve().name}, choosing among {choices}{cut}"
+        subject = _subject(
+            model, on_offer or engine.languages, max_seconds, min_confidence, max_pause_s
+        )
         page = report_html(trials, summary, engine.model.spec, subject)
         report.write_text(page, "utf-8", errors="replace")
         click.echo(f"Wrote {click.format_filename(report)}", err=True)
     sys.exit(int(failed_clips > 0))
+
+
+def _subject(
+    model: str,
+    languages: Sequence[str],
+    max_seconds: float | None,
+    min_confidence: float | None,
+    max_pause_s: float | None,
+) -> str:
+    is_long = len(languages) > _MAX_LANGUAGES_NAMED
+    choices = f"{len(languages)} languages" if is_long else ", ".join(languages)
+    limits = {
+        "first {:g} s": max_seconds,
+        "answering from a confidence of {:g}": min_confidence,
+        "pauses up to {:g} s": max_pause_s,
+    }
+    given = [words.format(limit) for words, limit in limits.items() if limit is not None]
+    return ", ".join([f"Model {Path(model).resolve().name}", f"choosing among {choices}", *given])
 
 
 def _check_report_path(path: Path) -> None:

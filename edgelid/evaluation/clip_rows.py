@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from edgelid.corpus.manifest import Clip
+from edgelid.corpus.clip import Clip
 from edgelid.evaluation.trial import Trial
 from edgelid.text.csv_rows import Cell, absolute_name, csv_line
 

@@ -11,7 +11,7 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
-from edgelid.corpus.manifest import Clip
+from edgelid.corpus.clip import Clip
 from edgelid.evaluation import figures, plots
 from edgelid.evaluation.summary import Summary
 from edgelid.evaluation.summary_text import notes, tables

@@ -14,12 +14,12 @@ from edgelid.parallel import map_on_all_cores
 from edgelid.text.progress import with_progress
 
 
-def read_sets(paths: Sequence[Path]) -> dict[str, list[Clip]]:
+def read_sets(paths: Sequence[Path], languages: Collection[str] = ()) -> dict[str, list[Clip]]:
     """Each manifest's or folder's clips, under its short name unless two share one."""
     distinct = {path.resolve(): path for path in paths}
     names = [path.name if path.is_dir() else path.stem for path in distinct]
     return {
-        name if names.count(name) == 1 else str(path): read_clips(path)
+        name if names.count(name) == 1 else str(path): read_clips(path, languages)
         for name, path in zip(names, distinct.values(), strict=True)
     }
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from edgelid.corpus.manifest import Clip
+from edgelid.corpus.clip import Clip
 from edgelid.decision import OTHER, Decision, Status
 from edgelid.languages import NO_SPEECH
 

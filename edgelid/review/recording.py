@@ -16,8 +16,7 @@ from edgelid.decision import Decision
 from edgelid.engine.file_job import FileJob
 from edgelid.errors import EdgelidError
 from edgelid.parallel import map_on_all_cores
-from edgelid.plugin.pieces import joined
-from edgelid.plugin.stream_events import Decided, Heard, StreamEvent
+from edgelid.plugin.stream_events import Decided, Heard, StreamEvent, own_audio
 from edgelid.review.folder import ReviewFolder, is_review_audio
 from edgelid.text.progress import with_progress
 
@@ -60,7 +59,7 @@ def _cut_recording(job: FileJob, path: Path, folder: ReviewFolder) -> Recording:
             if isinstance(event, Heard):
                 heard[event.transmission].append(event.audio)
             elif isinstance(event, Decided):
-                audio = joined("audio", heard.pop(event.transmission))
+                audio = own_audio(heard.pop(event.transmission), event.decision)
                 recording.cuts.append(_saved(path, event.decision, audio, folder))
     except EdgelidError as error:
         recording.error = error

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 import soundfile
 
+from edgelid.corpus.labels import Labels
 from edgelid.corpus.manifest import read_clips
 from edgelid.engine.file_job import FileJob
 from edgelid.engine.policy import Policy
-from edgelid.languages import language_code
 from edgelid.review.folder import ReviewFolder
 from edgelid.review.page_data import page_data
 from edgelid.review.recording import Cut, Recording
@@ -211,7 +211,7 @@ def test_of_many_languages_the_most_heard_get_keys_and_all_can_be_named(open_pag
     press(page, "Enter")
     assert "7Chinese" in texts(page, "#label-keys button")
     offered = page.evaluate("keys.known")
-    assert len(offered) > 100 and all(map(language_code, offered))
+    assert len(offered) > 100 and [code for code in offered if not Labels(()).is_label(code)] == []
 
 
 def test_missing_audio_and_refused_storage_are_said(open_page, reviewed, tmp_path):

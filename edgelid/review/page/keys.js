@@ -73,6 +73,7 @@ class Keys {
 function knownLanguages() {
   const letters = [..."abcdefghijklmnopqrstuvwxyz"];
   const pairs = letters.flatMap((first) => letters.map((second) => first + second));
+  pairs.splice(pairs.indexOf("na"), 1); // a manifest takes it for "not available"
   const current = pairs.filter((code) => languageNames.of(code) && Intl.getCanonicalLocales(code)[0] === code);
   return [...new Set([...REVIEW.languages, ...current])].sort((a, b) => nameOf(a).localeCompare(nameOf(b)));
 }
