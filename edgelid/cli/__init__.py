@@ -12,6 +12,7 @@ from edgelid.cli.doctor import doctor
 from edgelid.cli.evaluate import evaluate
 from edgelid.cli.identify import identify
 from edgelid.cli.listen import listen
+from edgelid.cli.models import models
 from edgelid.cli.monitor import monitor
 from edgelid.cli.plugins import plugins
 from edgelid.cli.reporting import print_error
@@ -40,6 +41,7 @@ cli.add_command(doctor)
 cli.add_command(evaluate)
 cli.add_command(identify)
 cli.add_command(listen)
+cli.add_command(models)
 cli.add_command(monitor)
 cli.add_command(plugins)
 cli.add_command(review)

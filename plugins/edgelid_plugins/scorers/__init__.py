@@ -1,4 +1,6 @@
 from edgelid.api import Factories, hookimpl
+from edgelid_plugins.recognizers.world.phraseology import WordFit
+from edgelid_plugins.recognizers.world.scorer import LanguageLogits
 from edgelid_plugins.scorers.acoustic import AcousticScorer
 from edgelid_plugins.scorers.gaussian_stream import GaussianStream
 from edgelid_plugins.scorers.language_head import LanguageHead
@@ -14,8 +16,10 @@ def edgelid_scorers() -> Factories:
         "acoustic": AcousticScorer,
         "gaussian-stream": GaussianStream,
         "language-head": LanguageHead,
+        "language-logits": LanguageLogits,
         "pprlm": Pprlm,
         "prior": Prior,
         "site-tokens": SiteTokens,
         "speech-detector": SpeechDetector,
+        "word-fit": WordFit,
     }
