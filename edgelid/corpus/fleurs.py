@@ -12,7 +12,6 @@ from edgelid.text.table import Table
 _SPLITS = ["train", "dev", "test"]
 # Sentence, file, text as written, as normalised and as letters, samples, gender. No speaker.
 _ROW = re.compile(r"\d+\t\d+\.wav\t")
-_USUAL_CODES = {"cmn": "zh", "nb": "no"}
 
 
 def tables_in(folder: Path) -> list[Path]:
@@ -34,7 +33,7 @@ def read(table: Table) -> Iterator[Clip]:
     for number, cells in table.rows():
         if len(cells) < 3:
             raise EdgelidError(f"{table.where(number)} lacks a file or its text. Remove the row.")
-        yield Clip(audio / cells[1], _USUAL_CODES.get(language, language), text=cells[2])
+        yield Clip(audio / cells[1], language, text=cells[2])
 
 
 def _audio_folder(table: Path) -> Path | None:

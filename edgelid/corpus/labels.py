@@ -11,11 +11,11 @@ from edgelid.languages import language_code
 # Widely spoken, or in the public speech corpora, and without a two-letter code.
 _TRUSTED_THREE_LETTER_CODES = frozenset(
     """
-    ace acm aeb afb ajp apc ars ary arz ast awa azb bal bas bem bho bjn brx bug cdo ceb ckb cmn cnh
-    crh doi dsb dyu ekk fil fon frr fur gom gsw haw hak hil hmn hne hsb ilo kab kam kbd kea kmr kok
-    kri lij lmo ltg lua luo lvs mag mai mdf mhr mni mos mrj myv nah nap nds nhi npi nso ory pap pbt
-    pes pnb prs quy quz rup sah scn sco shi shn skr swh szl tet tig tok tpi tum tzm umb uzn vec vot
-    war wuu yue zgh zsm zza
+    ace acm aeb afb ajp apc arb ars ary arz ast awa azb azj bal bas bem bho bjn brx bug cdo ceb ckb
+    cmn cnh crh doi dsb dyu ekk fil fon frr fur gom gsw hak haw hil hmn hne hsb ilo kab kam kbd kea
+    khk kmr kok kri lij lmo ltg lua luo lvs mag mai mdf mhr mni mos mrj myv nah nap nds nhi npi nso
+    ory pap pbt pes pnb prs quy quz rup sah scn sco shi shn skr swh szl tet tig tok tpi tum tzm umb
+    uzn vec vot war wuu yue zgh zsm zza
     """.split()  # noqa: SIM905
 )
 _MISSING_VALUE = "na"  # also Nauru's code

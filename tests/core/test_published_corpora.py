@@ -32,7 +32,7 @@ def test_the_first_common_voice_had_no_locale_or_suffix(tmp_path):
 
 
 @pytest.mark.parametrize("given", ["{}/dev.tsv", "{}", "."])
-@pytest.mark.parametrize(("name", "language"), [("es_419", "es"), ("cmn_hans_cn", "zh")])
+@pytest.mark.parametrize(("name", "language"), [("es_419", "es"), ("cmn_hans_cn", "cmn")])
 def test_fleurs(tmp_path, given, name, language):
     row = '15\t1002.wav\t"Sí", dijo.\tsí dijo\ts í | d i j o |\t16000\tMALE\n'
     write(tmp_path / name, {"dev.tsv": row, "test.tsv": row, "audio/dev/1002.wav": ""})

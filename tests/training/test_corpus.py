@@ -1,12 +1,16 @@
 from collections import Counter, defaultdict
 from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
+import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
 
 from edgelid.corpus.manifest import Clip
-from edgelid.training.recipe import SplitSpec
-from edgelid.training.split import assign_parts
+from edgelid.training.recipe import DataSpec, SplitSpec
+from edgelid.training.split import assign_parts, read_corpus
+from edgelid.training.stage_data import StageData
 
 
 def clips_of(speaker, count, folder="read", language="es"):
@@ -41,3 +45,16 @@ def test_unnamed_speakers_stay_together_unless_split_by_sentence():
         "acoustic": 5,
         "language": 5,
     }
+
+
+def test_spans_of_one_recording_are_learnt_from_apart(tmp_path):
+    soundfile.write(tmp_path / "day.wav", np.repeat([0.25, -0.5], 8000), 8000)
+    (tmp_path / "day.csv").write_text("path,language,start_s,end_s\nday.wav,es,0,1\nday.wav,en,1,")
+    recipe = SimpleNamespace(
+        languages=("es", "en"), data=[DataSpec(clips="day.csv")], split=SplitSpec(), seed=0
+    )
+    heard = [
+        set(StageData.samples(SimpleNamespace(rate_hz=8000), clip))
+        for clip in read_corpus(recipe, tmp_path)
+    ]
+    assert heard == [{0.25}, {-0.5}]
