@@ -13,9 +13,10 @@ from msgspec import Meta
 from edgelid import api
 from edgelid_plugins.sources import pcm
 from edgelid_plugins.sources.pauses import END_AFTER_S, LONGEST_CALL_S, Playout, no_carrier
-from edgelid_plugins.sources.pipe_reader import PIPE_BYTES, PipeReader
+from edgelid_plugins.sources.pipe_reader import PipeReader
 
 _TICK_S = 1.0
+_HELD_S = 1.3  # twice an idle channel's rest
 _STALL_S = 2.0  # a writer that never pauses may be waiting for its network
 
 _Waiting = Generator[api.Chunk | None, None, bytes]
@@ -54,7 +55,7 @@ class StdinSource(api.Source):
         frame_bytes = pcm.SAMPLE_BYTES[self._raw.encoding] * self._raw.channels
         bytes_per_s = frame_bytes * self._raw.rate_hz
         pending, is_empty, read_at_s = b"", True, time.monotonic()
-        with closing(PipeReader(sys.stdin.fileno())) as pipe:
+        with closing(PipeReader(sys.stdin.fileno(), round(_HELD_S * bytes_per_s))) as pipe:
             while data := (yield from self._wait_for(pipe, is_empty)):
                 waited_s, read_at_s = time.monotonic() - read_at_s, time.monotonic()
                 self._playout.add(len(data) / bytes_per_s, read_at_s)
@@ -67,7 +68,7 @@ class StdinSource(api.Source):
                 # A recording comes faster, and is not slowed.
                 if len(data) < 2 * waited_s * bytes_per_s:
                     yield None
-                    self._rest(PIPE_BYTES / 2 / bytes_per_s)
+                    self._rest(pipe.capacity_bytes / 2 / bytes_per_s)
         if is_empty:
             raise api.EdgelidError("Standard input held no audio. Check the command that feeds it.")
 

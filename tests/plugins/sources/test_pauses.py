@@ -28,6 +28,8 @@ def talk(duration_s):
 class Wire:
     """Gives up each piece of data at its time, and keeps the time."""
 
+    capacity_bytes = 1 << 16
+
     def __init__(self, arrivals, tail_s):
         self.now_s, self._arrivals = 0.0, deque(arrivals)
         self.end_s = self._arrivals[-1][0] + tail_s
@@ -64,7 +66,7 @@ def hear(monkeypatch):
         wire, faults, chunks = Wire(arrivals, tail_s), [], []
         for module in (rtp_source, stdin, deafness):
             monkeypatch.setattr(module, "time", wire)
-        monkeypatch.setattr(stdin, "PipeReader", lambda _: wire)
+        monkeypatch.setattr(stdin, "PipeReader", lambda *_: wire)
         monkeypatch.setattr(stdin, "sys", SimpleNamespace(stdin=SimpleNamespace(fileno=int)))
         own = {"address": free_port()} if name == "rtp" else {"format": "f32le"}
         source = PluginHost([]).build("source", name, own | settings)
