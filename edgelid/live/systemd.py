@@ -7,7 +7,9 @@ from contextlib import suppress
 
 
 def notify(state: str) -> None:
-    if sys.platform == "win32" or not (path := os.environ.get("NOTIFY_SOCKET")):
+    if sys.platform == "win32":
+        return
+    if not (path := os.environ.get("NOTIFY_SOCKET")):
         return
     address = "\0" + path[1:] if path.startswith("@") else path
     # A missed message ends in systemd's own timeout, which is the right report of it.
