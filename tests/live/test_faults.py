@@ -127,6 +127,22 @@ def test_a_file_waits_for_a_slow_sink_and_loses_nothing(rig, word):
     assert numbers(received) == sorted(2 * list(range(1, 21)))  # a provisional and a final each
 
 
+def test_a_pipe_in_real_time_does_not_wait_for_a_blocked_sink(rig, word, cleanup):
+    class Receiver(api.Source):
+        finite = True
+
+        def chunks(self):
+            for carrier in [True, False] * 5:
+                yield api.Chunk(api.Audio(word, 8000), carrier=carrier)
+
+    release = threading.Event()
+    blocked = flaky_sink(lambda _: release.wait() and None, [])
+    running = rig(receiver=Receiver, blocked=blocked)
+    cleanup(release.set)
+    running.start(["receiver"], ["blocked"], queued_finals=2, hang_s=1000).finals(5)
+    running.fault("sink blocked queue")
+
+
 def test_a_file_does_not_wait_for_ever_for_a_dead_sink(rig, speech_files, monkeypatch):
     monkeypatch.setattr(sink_worker, "PATIENCE_S", 0.2)
     running = rig().start([f"file:{speech_files['es']}"], ["jsonl:/dev/full"], queued_finals=1)
