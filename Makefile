@@ -19,6 +19,8 @@ lint: .venv/.lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --follow-imports silent --cache-dir .mypy_cache/win32 \
+		edgelid plugins/edgelid_plugins/sources plugins/edgelid_plugins/sinks firmware_bridge/edgelid_bridge
 
 benchmark: .venv/.tools
 	$(BIN)/python -m tools.benchmarks.beside_whisper "$(CORPUS)" --whisper tiny --whisper base \

@@ -44,6 +44,7 @@ class EngineWorker(Worker):
         live = {name: given.source for name, given in setup.inputs.items() if given.source.live}
         self._live_channels = [each for name in live for each in self._by_source[name].values()]
         self._can_wait = all(source.finite for source in live.values())
+        self._is_recording = False
         self._began_s = time.monotonic()
         self._lag_s = self._last_arrival_s = 0.0
         self._wants_levels = any(worker.sink.wants_levels for worker in sinks)
@@ -110,9 +111,16 @@ class EngineWorker(Worker):
                     while sink.is_behind and sink.is_worth_waiting_for and self._is_ahead():
                         time.sleep(_RECHECK_S)
                 elif self._can_wait:
-                    while sink.is_worth_waiting_for and not sink.outbox.wait_for_room(0.1):
-                        pass
+                    self._wait_for_room(sink)
                 sink.post(report)
+
+    def _wait_for_room(self, sink: SinkWorker) -> None:
+        """A recording waits out a blocked sink. A receiver's pipe would starve the other sinks."""
+        due_s = 2 * (time.monotonic() - self._began_s) + _MIN_LEAD_S
+        self._is_recording |= all(channel.clock_s > due_s for channel in self._live_channels)
+        while sink.is_worth_waiting_for and (self._is_recording or sink.blocked_s < _MAX_LAG_S):
+            if sink.outbox.wait_for_room(0.1):
+                return
 
     def _is_ahead(self) -> bool:
         """Whether all is a recording. A pipe may be a receiver, which no recogniser may delay."""
