@@ -23,15 +23,23 @@ RouterEvent = Routed | Heard | Withdrawn | Decided
 
 @dataclass
 class _Held:
+    number: int
     heard: list[Audio] = field(default_factory=list)
     route: Any = None
+
+    def send_again(self, route: Any, audio: list[Audio]) -> list[RouterEvent]:
+        events: list[RouterEvent] = [] if self.route is None else [Withdrawn(self.number)]
+        self.route = route
+        if route is not None:
+            events += [Routed(self.number, route), *(Heard(self.number, each) for each in audio)]
+        return events
 
 
 class Router:
     """Gives `Routed`, all the audio so far, the rest as it comes, and then the final `Decided`.
 
-    If the final takes another route, or ends before what was given, `Withdrawn` comes and the
-    transmission starts again. So the audio since the last `Routed` is exactly the final's.
+    If a sure decision or the final takes another route, or the final ends before what was given,
+    `Withdrawn` comes and it starts again. So the audio since the last `Routed` is the final's.
     """
 
     def __init__(self, choose: Callable[[Decision], Any] = lambda d: d.likeliest) -> None:
@@ -44,34 +52,27 @@ class Router:
 
     def _take(self, event: StreamEvent | Withdrawn) -> list[RouterEvent]:
         number = event.transmission
-        held = self._held.setdefault(number, _Held())
+        held = self._held.setdefault(number, _Held(number))
         match event:
             case Heard():
                 held.heard.append(event.audio)
                 return [] if held.route is None else [event]
             case Withdrawn():
                 del self._held[number]
-                return [] if held.route is None else [event]
+                return held.send_again(None, [])
             case Decided(decision=decision) if decision.final:
                 del self._held[number]
-                return [*self._settle(number, held, decision), event]
-            case Decided(decision=decision) if decision.language and held.route is None:
-                held.route = self._choose(decision)
-                return _release(number, held.route, held.heard)
+                return [*self._settle(held, decision), event]
+            case Decided(decision=decision) if decision.language:
+                if (route := self._choose(decision)) != held.route:
+                    return held.send_again(route, held.heard)
         return []
 
-    def _settle(self, number: int, held: _Held, final: Decision) -> list[RouterEvent]:
+    def _settle(self, held: _Held, final: Decision) -> list[RouterEvent]:
         own = [own_audio(held.heard, final)] if held.heard else []
         route = self._choose(final) if own else None
-        if held.route is None:
-            return _release(number, route, own)
-        if route == held.route and _length(own) == _length(held.heard):
-            return []
-        return [Withdrawn(number), *_release(number, route, own)]
-
-
-def _release(number: int, route: Any, heard: list[Audio]) -> list[RouterEvent]:
-    return [] if route is None else [Routed(number, route), *(Heard(number, a) for a in heard)]
+        stands = route == held.route and _length(own) == _length(held.heard)
+        return [] if stands else held.send_again(route, own)
 
 
 def _length(heard: list[Audio]) -> int:

@@ -11,11 +11,18 @@ ANSWERS = st.lists(st.sampled_from(["es", "en", "es?", "other", None]), min_size
 
 def test_audio_is_held_until_the_language_is_sure_and_then_follows_live():
     router = Router()
-    given = [router.push([event]) for event in call(1, "es?", "es", "en", "es")]
+    given = [router.push([event]) for event in call(1, "es?", "es", "en?", "es")]
     assert [[type(event) for event in step] for step in given] == [
         *([], [], [], []),
         [Routed, Heard, Heard],
         *([Heard], [], [Heard], [Decided]),
+    ]
+
+
+def test_a_wrong_early_choice_is_mended_by_the_next_sure_one():
+    given = Router().push(call(1, "es", "en", "en")[:-1])
+    assert [event for event in given if not isinstance(event, Heard)] == [
+        *(Routed(1, "es"), Withdrawn(1), Routed(1, "en"))
     ]
 
 

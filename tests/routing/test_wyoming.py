@@ -227,6 +227,16 @@ def test_too_slow_an_answer_is_a_fault_that_heals(drive, speech_server):
     assert len(driver.lines(1)) == 1 and driver.sink.backlog() == api.Backlog()
 
 
+def test_a_server_that_answers_but_falls_behind_is_a_fault(drive, speech_server, monkeypatch):
+    monkeypatch.setattr(courier, "_BEHIND_AFTER_TIMEOUTS", 0)
+    is_free = threading.Event()
+    driver = drive(to=speech_server(lambda _: str(is_free.wait(PATIENCE_S))).address)
+    driver.send(call(1, "es"))
+    assert "behind" in driver.fault()
+    is_free.set()
+    assert len(driver.lines(1)) == 1 and driver.sink.backlog() == api.Backlog()
+
+
 def test_waiting_audio_is_bounded_and_the_oldest_calls_are_counted(drive, speech_server):
     (absent := speech_server()).kill()
     driver = drive(to=absent.address, max_waiting_mb=0.12)

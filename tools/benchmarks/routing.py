@@ -23,6 +23,7 @@ from tools.simulation.speech_server import Request, SpeechServer
 RATE_HZ = 16_000
 CALL_S, GAP_S, LEAD_S = 4.5, 1.5, 2.0
 SETS = ("dev-talk", "dev-foreign", "dev-air")
+_PROMPTEST_S = 0.05  # generous, so that no lead is overstated
 Pcm = NDArray[np.int16]
 
 
@@ -56,7 +57,7 @@ def listen(recording: Pcm, server: SpeechServer, model: list[str]) -> list[dict[
         soundfile.write(path, recording, RATE_HZ)
         command = [sys.executable, "-m", "edgelid", "listen", "--realtime", *model]
         command += ["--source", f"file:{path},channels={recording.shape[1]}"]
-        command += ["--sink", "jsonl,provisional=false", "--sink", f"wyoming:{server.address}"]
+        command += ["--sink", "jsonl", "--sink", f"wyoming:{server.address}"]
         output = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
     return [json.loads(line) for line in output.splitlines()]
 
@@ -80,16 +81,16 @@ def main(corpus: Path, count: int, channels: int, model: str | None) -> None:
         lambda request: str(next(n for n, r in enumerate(server.requests) if r is request))
     )
     lines = listen(recording, server, ["--model", model] if model else [])
-    finals = {line["transmission"]: line for line in lines if line["type"] == "decision"}
+    decisions = [line for line in lines if line["type"] == "decision"]
+    finals = {line["transmission"]: line for line in decisions if line["final"]}
     heard = [
         (server.requests[int(line["text"])], finals[line["transmission"]])
         for line in lines
         if line["type"] == "transcript"
     ]
 
-    # When the file began to play. No final comes before its audio, so this errs late, and the
-    # segmenter's delay is taken off again to err early.
-    began_s = min(final["unix_time_s"] - final["end_s"] for final in finals.values()) - 0.4
+    # The promptest decision tells when the file began to play, but for the model's own time.
+    began_s = min(line["unix_time_s"] - line["end_s"] for line in decisions) - _PROMPTEST_S
     leads_s = []
     for channel, start_s in places:
         first_s = [

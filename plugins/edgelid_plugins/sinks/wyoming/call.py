@@ -1,6 +1,7 @@
 """One transmission on its way to a server. Its audio is kept until the text has come."""
 
 import asyncio
+import math
 import time
 from collections.abc import AsyncIterator
 from typing import Any
@@ -22,6 +23,7 @@ class Call:
         self.rate_hz = 0
         self.pcm = bytearray()
         self.final: api.Decision | None = None
+        self.ended_at_s = math.inf
         self._has_grown = asyncio.Event()
 
     def add(self, audio: api.Audio) -> None:
@@ -30,7 +32,7 @@ class Call:
         self._has_grown.set()
 
     def end(self, final: api.Decision) -> None:
-        self.final = final
+        self.final, self.ended_at_s = final, time.monotonic()
         self._has_grown.set()
 
     async def chunks(self) -> AsyncIterator[bytes]:

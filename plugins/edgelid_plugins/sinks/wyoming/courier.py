@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+import time
 from collections import Counter, deque
 from collections.abc import Coroutine, Iterable
 from typing import Any, TypeVar
@@ -15,6 +16,8 @@ Result = TypeVar("Result")
 PROBE_S = 2.0
 _MAX_TRANSCRIPTS = 10_000
 _CALL_BYTES = 4000  # what its objects take
+_BEHIND_AFTER_TIMEOUTS = 2
+_BEHIND = "The server is behind, and calls are piling up. Give it more CPU or a smaller model."
 
 
 class Courier:
@@ -23,6 +26,7 @@ class Courier:
     def __init__(self, addresses: Iterable[str], timeout_s: float, max_bytes: int) -> None:
         self.transcripts = deque[dict[str, Any]]()
         self._servers = {address: Server(address, timeout_s) for address in addresses}
+        self._timeout_s = timeout_s
         self._max_bytes = max_bytes
         self._calls: dict[int, tuple[Call, asyncio.Task[None]]] = {}
         self._bytes = Counter[str]()
@@ -104,9 +108,13 @@ class Courier:
         return self._calls.pop(call.transmission)[1]
 
     async def _backlog(self) -> api.Backlog:
-        waiting = [self._servers[c.route.address] for c, _ in self._calls.values() if c.final]
-        stalled = sum(server.is_stalled for server in waiting)
-        faults = {address: each.fault for address, each in self._servers.items() if each.fault}
+        waiting = [call for call, _ in self._calls.values() if call.final]
+        stalled = sum(self._servers[call.route.address].is_stalled for call in waiting)
+        late_before_s = time.monotonic() - _BEHIND_AFTER_TIMEOUTS * self._timeout_s
+        faults = {
+            call.route.address: _BEHIND for call in waiting if call.ended_at_s < late_before_s
+        }
+        faults |= {address: each.fault for address, each in self._servers.items() if each.fault}
         return api.Backlog(len(waiting) - stalled, stalled, self._dropped, faults)
 
     async def _cancel_all(self) -> None:

@@ -6,7 +6,7 @@ Out: `transcribe`, `audio-start`, any number of `audio-chunk`s, `audio-stop`. Ba
 import asyncio
 import os
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from urllib.parse import urlsplit
 
 from wyoming.asr import Transcribe, Transcript
@@ -80,14 +80,13 @@ async def _messages(call: Call) -> AsyncIterator[Eventable]:
 
 
 async def _answer(reader: asyncio.StreamReader) -> str:
-    try:
-        while event := await async_read_event(reader):
-            if Error.is_type(event.type):
-                raise Refused(f"The server says {Error.from_event(event).text!r:.200}. Mend it.")
+    refusal = None
+    with suppress(Exception):  # the library trusts any JSON to be an event
+        while not refusal and (event := await async_read_event(reader)):
             if Transcript.is_type(event.type):
-                if isinstance(text := Transcript.from_event(event).text, str):
-                    return text.strip()
-                break
-    except (AttributeError, EOFError, KeyError, RecursionError, TypeError):
-        pass  # the library trusts any JSON to be an event
-    raise api.EdgelidError(_NONSENSE)
+                return Transcript.from_event(event).text.strip()
+            if Error.is_type(event.type):
+                refusal = Refused(
+                    f"The server says {Error.from_event(event).text!r:.200}. Mend it."
+                )
+    raise refusal or api.EdgelidError(_NONSENSE)
