@@ -7,17 +7,16 @@ from collections.abc import Sequence
 from edgelid.live.channel import Channel, News, Shared
 from edgelid.live.faults import Faults
 from edgelid.live.inbox import Arrival, Inbox
+from edgelid.live.pace import Pace
 from edgelid.live.setup import Setup
 from edgelid.live.sink_worker import SinkWorker
 from edgelid.live.worker import Worker
-from edgelid.plugin.events import Event, Heartbeat, Live
+from edgelid.plugin.events import Event, Heartbeat
 
 HEARTBEAT_S = 5
 _LEVEL_S = 0.09
 _CHECK_S = 1.0
 _MAX_LAG_S = 2.0
-_MIN_LEAD_S = 10.0
-_RECHECK_S = 0.02
 
 
 class EngineWorker(Worker):
@@ -43,9 +42,8 @@ class EngineWorker(Worker):
         self._channels = [each for own in self._by_source.values() for each in own.values()]
         live = {name: given.source for name, given in setup.inputs.items() if given.source.live}
         self._live_channels = [each for name in live for each in self._by_source[name].values()]
-        self._can_wait = all(source.finite for source in live.values())
-        self._is_recording = False
-        self._began_s = time.monotonic()
+        can_wait = all(source.finite for source in live.values())
+        self._pace = Pace(can_wait, self._live_channels, self.stopping)
         self._lag_s = self._last_arrival_s = 0.0
         self._wants_levels = any(worker.sink.wants_levels for worker in sinks)
         self._level_due_s = dict.fromkeys(self._channels, 0.0)
@@ -107,26 +105,8 @@ class EngineWorker(Worker):
     def _send_reports(self, reports: News) -> None:
         for report in reports:
             for sink in self._sinks:
-                if self._can_wait and isinstance(report, Live):
-                    while sink.is_behind and sink.is_worth_waiting_for and self._is_ahead():
-                        time.sleep(_RECHECK_S)
-                elif self._can_wait:
-                    self._wait_for_room(sink)
+                self._pace.wait_for(sink, report)
                 sink.post(report)
-
-    def _wait_for_room(self, sink: SinkWorker) -> None:
-        """A recording waits out a blocked sink. A receiver's pipe would starve the other sinks."""
-        due_s = 2 * (time.monotonic() - self._began_s) + _MIN_LEAD_S
-        self._is_recording |= all(channel.clock_s > due_s for channel in self._live_channels)
-        while sink.is_worth_waiting_for and (self._is_recording or sink.blocked_s < _MAX_LAG_S):
-            if sink.outbox.wait_for_room(0.1):
-                return
-
-    def _is_ahead(self) -> bool:
-        """Whether all is a recording. A pipe may be a receiver, which no recogniser may delay."""
-        due_s = time.monotonic() - self._began_s + _MIN_LEAD_S
-        is_ahead = all(channel.clock_s > due_s for channel in self._live_channels)
-        return is_ahead and not self.stopping.is_set()
 
     def _send(self, event: Event) -> None:
         for sink in self._sinks:

@@ -5,6 +5,7 @@ Out: `transcribe`, `audio-start`, any number of `audio-chunk`s, `audio-stop`. Ba
 
 import asyncio
 import os
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from urllib.parse import urlsplit
@@ -36,14 +37,13 @@ async def connected(
     url = urlsplit(address)
     try:
         async with asyncio.timeout(_CONNECT_S):
-            if url.scheme == "unix":
-                reader, writer = await getattr(asyncio, "open_unix_connection")(url.path)  # noqa: B009 (not on Windows)
+            if sys.platform != "win32" and url.scheme == "unix":
+                reader, writer = await asyncio.open_unix_connection(url.path)
             else:
                 reader, writer = await asyncio.open_connection(url.hostname, url.port)
     except OSError as error:
-        cause = (
-            os.strerror(error.errno) if isinstance(error, ConnectionError) and error.errno else None
-        )
+        # asyncio's own words for a refusal are "Connect call failed".
+        cause = os.strerror(error.errno or 0) if isinstance(error, ConnectionError) else None
         raise Unreachable(
             f"Cannot connect: {cause or error.strerror or 'no answer'}. "
             "Start the server, or correct its address."

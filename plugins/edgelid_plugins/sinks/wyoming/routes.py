@@ -1,5 +1,6 @@
 """Which server hears a call, and which language it is told."""
 
+import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
@@ -84,7 +85,7 @@ def _checked(address: str) -> str:
         url = urlsplit(address)
         if url.scheme == "tcp" and url.hostname and url.port and url.hostname.encode("idna"):
             return address
-        if url.scheme == "unix" and url.path and not url.netloc:
+        if url.scheme == "unix" and url.path and not url.netloc and sys.platform != "win32":
             return address
     raise api.EdgelidError(
         f"wyoming: {address!r} is not a server's address. Write tcp://HOST:PORT or unix:///PATH."
