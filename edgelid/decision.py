@@ -38,6 +38,8 @@ class Decision:
     """Empty for `no_speech`."""
     explanation: dict[str, Any] | None = None
     """Scores and recognised tokens by stage, when the engine was loaded with `explain`."""
+    seconds_by_language: dict[str, float] = field(default_factory=dict)
+    """Longest first. Empty unless this is a whole recording that holds several languages."""
 
     @property
     def likeliest(self) -> str | None:
@@ -57,7 +59,9 @@ class Decision:
         return {name: self.probabilities[name] for name in self._ranked()[:_LISTED_OF_MANY]}
 
     def summary(self) -> str:
-        """For people: `es 99%`, `uncertain (es 61%)`, `no 58% or nn 37%`, `no_speech`."""
+        """For people: `es 99%`, `uncertain (es 61%)`, `no 58% or nn 37%`, `es 38 s, en 26 s`."""
+        if seconds := self.seconds_by_language:
+            return ", ".join(f"{name} {each_s:.0f} s" for name, each_s in seconds.items())
         if not self.probabilities:
             return self.status.value
         shares = percent(self.confidence)
@@ -70,6 +74,7 @@ class Decision:
 
     def to_json(self) -> dict[str, Any]:
         explanation = {} if self.explanation is None else {"explanation": self.explanation}
+        seconds = {name: round(each_s, 2) for name, each_s in self.seconds_by_language.items()}
         return {
             "start_s": round(self.start_s, 2),
             "end_s": round(self.end_s, 2),
@@ -78,6 +83,7 @@ class Decision:
             "language": self.language,
             "confidence": round(self.confidence, 4),
             "probabilities": {name: round(p, 4) for name, p in self.listed_probabilities.items()},
+            **({"seconds_by_language": seconds} if seconds else {}),
             **explanation,
         }
 
