@@ -63,5 +63,5 @@ def review(
         raise EdgelidError("No transmission was found, so there is no page. Name other recordings.")
     page = folder.write_page(page_data(recordings, job, Path(model).resolve().name, folder))
     found = f"{count} transmission{'s' * (count > 1)}"
-    click.echo(f"Found {found}. Open {page.absolute().as_uri()}")
+    click.echo(f"Found {found}. Open {page.resolve().as_uri()}")
     sys.exit(int(failed))
