@@ -1,25 +1,37 @@
 """The original model against the adapted one, on clips that neither learnt from."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
-from statistics import fmean
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 
+from edgelid.adaptation.hold_out import HoldOut
 from edgelid.decision import OTHER
 from edgelid.evaluation import figures
-from edgelid.evaluation.rate import Rate
+from edgelid.evaluation.rate import Rate, mean_rate, rate_of
 from edgelid.evaluation.table import Table
 from edgelid.evaluation.trial import Trial
 
-_MIN_PROBABILITY = 1e-3  # so that one mislabelled clip cannot settle the comparison
-_LOG_LOSS_TOLERANCE = 0.02
 _SWAPPED_ERROR = 0.9
+# In standard errors. One clip alone always makes less than one.
+_CLEAR_GAIN = 1.64
+_CLEAR_HARM = -1.0
+_FEWEST_IN_A_CLASS = 20
+"""A class with fewer clips weighs that much less, or each of them would settle the matter."""
+
+
+class Verdict(Enum):
+    HELPS = auto()
+    NO_CLEAR_DIFFERENCE = auto()
+    HARMS = auto()
 
 
 @dataclass(frozen=True)
 class Comparison:
     before: Sequence[Trial]
     after: Sequence[Trial]
+    hold_out: HoldOut
 
     def has_swapped_labels(self) -> bool:
         """Adapting would learn such labels well, and then answer wrongly with confidence."""
@@ -27,36 +39,79 @@ class Comparison:
         errors = figures.error_by_language(known).values()
         return sum(error.share > _SWAPPED_ERROR for error in errors) >= 2
 
-    def harm(self) -> str | None:
-        """How the adapted model is worse, if it is."""
-        before, after = (figures.balanced_error(t) for t in (self.before, self.after))
-        if before and after and after.share > before.share + 1e-9:
-            return f"raises the error from {before.share:.1%} to {after.share:.1%}"
-        loss_before, loss_after = log_loss(self.before), log_loss(self.after)
-        if loss_after > loss_before + _LOG_LOSS_TOLERANCE:
-            return f"raises the log loss from {loss_before:.3f} to {loss_after:.3f}"
-        return None
+    def verdict(self) -> Verdict:
+        """By a paired test of each clip's cost."""
+        counts = Counter(trial.truth for trial in self.before)
+        weights = {name: 1 / max(count, _FEWEST_IN_A_CLASS) for name, count in counts.items()}
+        gains = [
+            weights[before.truth] * (_cost(before) - _cost(after))
+            for before, after in zip(self.before, self.after, strict=True)
+        ]
+        # One more clip's worth of doubt, so that many changes too small to matter are not clear.
+        standard_errors = sum(gains) / math.hypot(*gains, min(weights.values()))
+        if standard_errors < _CLEAR_HARM:
+            return Verdict.HARMS
+        return Verdict.HELPS if standard_errors > _CLEAR_GAIN else Verdict.NO_CLEAR_DIFFERENCE
+
+    def expected_misses(self, trials: Sequence[Trial]) -> Rate:
+        """With the range in which the figure for as many new calls should fall."""
+        measured = misses(trials)
+        # New calls vary as much as these did, which doubles the variance.
+        widening = math.sqrt(2 * _design_effect(trials, self.hold_out.groups))
+        low = measured.share - widening * (measured.share - measured.low)
+        high = measured.share + widening * (measured.high - measured.share)
+        return replace(measured, low=max(low, 0.0), high=min(high, 1.0))
 
     def table(self) -> Table:
-        before, after = _figures(self.before), _figures(self.after)
-        rows = [[name, str(before[name]), str(after[name])] for name in before if before[name]]
-        return Table([f"Cross-validated on {len(self.after)} clips", "Before", "After"], rows)
+        before, after = self._figures(self.before), self._figures(self.after)
+        heading = f"{len(self.after)} clips, held out by {self.hold_out.unit}"
+        return Table([heading, "Before", "After"], [[n, before[n], after[n]] for n in before])
+
+    def _figures(self, trials: Sequence[Trial]) -> dict[str, str]:
+        rows = {"Wrong or unanswered": str(self.expected_misses(trials))}
+        for name, group in sorted(_by_class(trials).items(), key=lambda p: (p[0] == OTHER, p[0])):
+            missed = sum(map(is_missed, group))
+            wrong = sum(bool(trial.decision.language) and is_missed(trial) for trial in group)
+            if name == OTHER:
+                rows["other: given a language"] = f"{wrong} of {len(group)}"
+            else:
+                rows[f"{name}: wrong"] = f"{wrong} of {len(group)}"
+                rows[f"{name}: unanswered"] = f"{missed - wrong} of {len(group)}"
+        return rows
 
 
-def log_loss(trials: Sequence[Trial]) -> float:
-    """Minus the log of the truth's probability, each class weighing the same."""
-    return fmean(
-        fmean(-math.log(max(trial.truth_probability, _MIN_PROBABILITY)) for trial in group)
-        for group in figures.grouped(trials, lambda trial: trial.truth).values()
-    )
+def is_missed(trial: Trial) -> bool:
+    """A call in another language needs no answer, and any other needs the right one."""
+    return (trial.decision.language or OTHER) != trial.truth
 
 
-def _figures(trials: Sequence[Trial]) -> dict[str, Rate | str | None]:
-    by_language = sorted(figures.error_by_language(trials).items())
-    return {
-        "Balanced error": figures.balanced_error(trials),
-        **{f"Error in {language}": rate for language, rate in by_language},
-        "Clips answered": figures.answered(trials),
-        "Other languages given a language": figures.given_a_language(trials, OTHER),
-        "Log loss": f"{log_loss(trials):.3f}",
-    }
+def misses(trials: Sequence[Trial]) -> Rate:
+    """The share of calls that are wrong or unanswered, each class weighing the same."""
+    rate = mean_rate(rate_of(map(is_missed, group)) for group in _by_class(trials).values())
+    assert rate is not None
+    return rate
+
+
+def _by_class(trials: Sequence[Trial]) -> dict[str, list[Trial]]:
+    return figures.grouped(trials, lambda trial: trial.truth)
+
+
+def _cost(trial: Trial) -> float:
+    """A miss, plus the Brier score, which makes a sure mistake cost more than a doubt."""
+    return is_missed(trial) + (1 - trial.truth_probability) ** 2
+
+
+def _design_effect(trials: Sequence[Trial], groups: Sequence[Hashable]) -> float:
+    """How many times the variance grows because one voice's calls fail together."""
+    classes = {name: (len(each), misses(each).share) for name, each in _by_class(trials).items()}
+    alone, together = 0.0, defaultdict[Hashable, float](float)
+    for trial, group in zip(trials, groups, strict=True):
+        count, share = classes[trial.truth]
+        residual = (is_missed(trial) - share) / count
+        alone += residual**2
+        together[group] += residual
+    measured = sum(total**2 for total in together.values()) / alone if alone else 1.0
+    # Few groups show too little of how groups differ. This is the variance of Student's t.
+    sizes = Counter(groups).values()
+    effective = max(sum(sizes) ** 2 / sum(size**2 for size in sizes), 3)
+    return max(measured, 1.0) * effective / (effective - 2)

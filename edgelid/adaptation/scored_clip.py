@@ -4,9 +4,12 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from edgelid.adaptation.site_clips import first_window
+import numpy as np
+
 from edgelid.audio.samples import Audio
 from edgelid.corpus.manifest import Clip
+from edgelid.engine.scoring import MAX_WINDOW_S, MIN_WINDOW_S
+from edgelid.engine.speech_finder import speech_in
 from edgelid.model.stage_graph import Model
 from edgelid.plugin.evidence import Probabilities
 
@@ -39,6 +42,19 @@ def score_clip(
         start = whole.samples[: round(short_s * whole.rate_hz)]
         windows.append(adapted.outputs(Audio(start, whole.rate_hz)))
     return ScoredClip(clip, whole.duration_s, before, [{n: w[n] for n in wanted} for w in windows])
+
+
+def first_window(model: Model, clip: Clip) -> Audio | None:
+    """As much of the clip's speech as the model hears at once. None if it has none."""
+    rate_hz = model.spec.rate_hz
+    pieces = []
+    for speech in speech_in(model, clip.blocks()):
+        pieces.append(speech.samples)
+        if sum(map(len, pieces)) >= MAX_WINDOW_S * rate_hz:
+            break
+    if sum(map(len, pieces)) < MIN_WINDOW_S * rate_hz:
+        return None
+    return Audio(np.concatenate(pieces)[: MAX_WINDOW_S * rate_hz], rate_hz)
 
 
 def _is_same(name: str, original: Model, adapted: Model) -> bool:

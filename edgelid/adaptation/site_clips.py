@@ -1,58 +1,66 @@
-"""A site's clips: labelled by class, limited in number, and cut down to their speech."""
+"""A site's clips: labelled by class, and limited in number."""
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
-from pathlib import Path
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 
-import numpy as np
-
-from edgelid.audio.samples import Audio
-from edgelid.corpus.manifest import Clip, read_clips
+from edgelid.corpus.manifest import Clip
 from edgelid.decision import OTHER
-from edgelid.engine.scoring import MAX_WINDOW_S, MIN_WINDOW_S
-from edgelid.engine.speech_finder import speech_in
 from edgelid.errors import EdgelidError
-from edgelid.languages import NO_SPEECH
-from edgelid.model.stage_graph import Model
+from edgelid.languages import NO_SPEECH, known_as
 
 MIN_CLIPS = 5
 MAX_CLIPS = 600
-"""The few weights that are fitted gain little from more, and the time stays bounded."""
+"""More gain little, and the time stays bounded."""
 
 
-def read_site_clips(path: Path, languages: Collection[str]) -> list[Clip]:
-    """Up to `MAX_CLIPS` clips, shared evenly among the classes, in a fixed random order."""
-    by_class = defaultdict(list)
-    for clip in dict.fromkeys(read_clips(path)):
-        if clip.language != NO_SPEECH:
-            by_class[clip.language].append(clip)
-    added, missing = set(by_class) - {*languages, OTHER}, set(languages) - set(by_class)
-    if added and missing:
-        raise EdgelidError(
-            f"Adding {min(added)!r} needs clips in {min(missing)!r} too, to tell them apart. "
-            "Add some, or label the new clips `other`."
-        )
-    for clips in by_class.values():
-        random.Random(0).shuffle(clips)
-    ranked = [(rank, clip) for clips in by_class.values() for rank, clip in enumerate(clips)]
-    chosen = [clip for _, clip in sorted(ranked, key=lambda pair: pair[0])[:MAX_CLIPS]]
-    check_enough(chosen)
-    return chosen
+@dataclass(frozen=True)
+class SiteClips:
+    clips: list[Clip]
+    """Each is labelled with one of the site's `languages`, or `other`."""
+    languages: list[str]
+    counted_as_other: Counter[str]
+    listed: int
+
+    @classmethod
+    def of(
+        cls, listed: Sequence[Clip], wanted: Collection[str] = (), known: Collection[str] = ()
+    ) -> "SiteClips":
+        """The site's languages are those `wanted`, or else all that have enough clips.
+
+        Each goes by the code under which it is `known` to the model.
+        """
+        renamed = (replace(clip, language=known_as(clip.language, known)) for clip in listed)
+        spoken = [clip for clip in dict.fromkeys(renamed) if clip.language != NO_SPEECH]
+        wanted = [known_as(name, known) for name in wanted]
+        counts = Counter(clip.language for clip in spoken if clip.language != OTHER)
+        common = [name for name, count in counts.items() if count >= MIN_CLIPS]
+        # With only one common language, a rare one is the second, and must be asked for.
+        languages = sorted(set(wanted or (common if common[1:] else counts)) - {OTHER})
+        clips = [c if c.language in languages else replace(c, language=OTHER) for c in spoken]
+        check_enough(clips, languages)
+        strays = Counter({name: count for name, count in counts.items() if name not in languages})
+        return cls(_sample(clips), languages, strays, len(spoken))
+
+    def remarks(self) -> Iterator[str]:
+        counts, used = Counter(clip.language for clip in self.clips), len(self.clips)
+        yield f"Clips: {_tally(counts)}{f', of {self.listed} listed' * (used < self.listed)}."
+        if self.counted_as_other:
+            yield f"Counted as other: {_tally(self.counted_as_other)}."
+        if by_model := sum(clip.labelled_by == "model" for clip in self.clips):
+            yield (
+                f"{by_model} of the {used} labels are a model's own, "
+                "so its mistakes among them are learnt and go uncounted."
+            )
 
 
-def voice(clip: Clip) -> str | Path:
-    """Clips of one voice are held out together."""
-    return clip.speaker or clip.path
-
-
-def check_enough(clips: Sequence[Clip], which: str = "clips") -> None:
-    counts = Counter(language for language, _ in {(clip.language, voice(clip)) for clip in clips})
-    which = "speakers" if any(clip.speaker for clip in clips) else which
-    for language, count in sorted(counts.items()):
-        if count < MIN_CLIPS and language != OTHER:
+def check_enough(clips: Sequence[Clip], languages: Sequence[str], which: str = "clips") -> None:
+    counts = Counter(clip.language for clip in clips)
+    for language in languages:
+        if counts[language] < MIN_CLIPS:
             raise EdgelidError(
-                f"{language!r} has too few {which}: {count}. Give at least {MIN_CLIPS}."
+                f"{language!r} has too few {which}: {counts[language]}. Give at least {MIN_CLIPS}."
             )
     if sum(count >= MIN_CLIPS for count in counts.values()) < 2:
         raise EdgelidError(
@@ -60,14 +68,19 @@ def check_enough(clips: Sequence[Clip], which: str = "clips") -> None:
         )
 
 
-def first_window(model: Model, clip: Clip) -> Audio | None:
-    """As much of the clip's speech as the model hears at once. None if it has none."""
-    rate_hz = model.spec.rate_hz
-    pieces = []
-    for speech in speech_in(model, clip.blocks()):
-        pieces.append(speech.samples)
-        if sum(map(len, pieces)) >= MAX_WINDOW_S * rate_hz:
-            break
-    if sum(map(len, pieces)) < MIN_WINDOW_S * rate_hz:
-        return None
-    return Audio(np.concatenate(pieces)[: MAX_WINDOW_S * rate_hz], rate_hz)
+def _sample(clips: Sequence[Clip]) -> list[Clip]:
+    """A fixed random choice, shared evenly among the classes, that takes a model's labels last."""
+    by_class = defaultdict(list)
+    for clip in random.Random(0).sample(clips, len(clips)):
+        by_class[clip.language].append(clip)
+    ranks = {
+        clip: rank
+        for group in by_class.values()
+        for rank, clip in enumerate(sorted(group, key=lambda clip: clip.labelled_by == "model"))
+    }
+    chosen = sorted(ranks, key=ranks.__getitem__)[:MAX_CLIPS]
+    return sorted(chosen, key=lambda clip: (clip.path, clip.start_s))
+
+
+def _tally(counts: Counter[str]) -> str:
+    return ", ".join(f"{count} {name}" for name, count in counts.most_common())

@@ -3,29 +3,53 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Mapping
+import tomllib
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import msgspec
 import tomli_w
 
 from edgelid.errors import EdgelidError
-from edgelid.model.bundle import FORMAT_VERSION, Index, open_bundle, read_index, sha256_of
+from edgelid.model.bundle import FORMAT_VERSION, Index, read_index, sha256_of
 from edgelid.model.shipped import INDEX_NAME, shipped_folder, shipped_models
 from edgelid.model.spec import ModelSpec
+
+_UNFINISHED_INDEX = f".{INDEX_NAME}.part"
 
 
 def write_bundle(path: Path, spec: ModelSpec, stage_folders: Mapping[str, Path]) -> None:
     """Folders are named after their content, so new ones land beside the old.
 
-    Replacing the index then switches over in one step.
+    The new index is written first under another name, as a record of what an interruption leaves.
+    Renaming it then switches over in one step.
     """
+    index = _index(spec, stage_folders, _folders_on_loan_to(path))
+    path.mkdir(parents=True, exist_ok=True)
+    _remove(leftovers(path))
+    old_folders = _folders_listed_in(path / INDEX_NAME)
     try:
-        old_folders = set(open_bundle(path).stage_folders.values())
-    except EdgelidError:
-        old_folders = set()
+        _write(path / _UNFINISHED_INDEX, tomli_w.dumps(msgspec.to_builtins(index)).encode())
+        for stage, folder in index.folders.items():
+            if folder not in index.borrowed:
+                _copy(stage_folders[stage], path / folder)
+        (path / _UNFINISHED_INDEX).replace(path / INDEX_NAME)
+    finally:
+        _remove(leftovers(path))
+    _remove(old_folders - _folders_listed_in(path / INDEX_NAME))
+
+
+def leftovers(path: Path) -> list[Path]:
+    """What an interrupted write left in the folder `path`, with its own record last."""
+    if not (record := path / _UNFINISHED_INDEX).exists():
+        return []
+    return [*_folders_listed_in(record) - _folders_listed_in(path / INDEX_NAME), record]
+
+
+def _index(
+    spec: ModelSpec, stage_folders: Mapping[str, Path], on_loan: Mapping[str, tuple[str, str]]
+) -> Index:
     index = Index(**spec.model_fields(), format=FORMAT_VERSION, folders={}, sha256={})
-    on_loan = _folders_on_loan_to(path)
     for stage, source in stage_folders.items():
         if not (digests := _digests(stage, source)):
             continue
@@ -35,14 +59,16 @@ def write_bundle(path: Path, spec: ModelSpec, stage_folders: Mapping[str, Path])
         index.sha256 |= {f"{folder}/{name}": digest for name, digest in digests.items()}
         if lender:
             index.borrowed[folder] = lender
-        else:
-            for name in digests:
-                _replace(path / folder / name, (source / name).read_bytes())
-    _replace(path / INDEX_NAME, tomli_w.dumps(msgspec.to_builtins(index)).encode())
-    in_use = {path / name for name in index.folders.values() if name not in index.borrowed}
-    for stale in old_folders - in_use:
-        if path in stale.parents:
-            shutil.rmtree(stale)
+    return index
+
+
+def _folders_listed_in(index: Path) -> set[Path]:
+    """Those that lie beside it. An index that is missing or cut short lists none."""
+    try:
+        names = tomllib.loads(index.read_text("utf-8-sig")).get("folders", {}).values()
+    except (OSError, ValueError):
+        return set()
+    return {entry for entry in index.parent.iterdir() if entry.name in names}
 
 
 def _folders_on_loan_to(path: Path) -> dict[str, tuple[str, str]]:
@@ -68,11 +94,24 @@ def _digests(stage: str, folder: Path) -> dict[str, str]:
     return {file.name: sha256_of(file) for file in sorted(folder.iterdir())}
 
 
-def _replace(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f".{path.name}.part")
-    with unfinished.open("wb") as file:
+def _copy(source: Path, folder: Path) -> None:
+    """The old bundle may share `folder`, so no file in it is ever half written."""
+    folder.mkdir(exist_ok=True)
+    for file in sorted(source.iterdir()):
+        _write(unfinished := folder / f".{file.name}.part", file.read_bytes())
+        unfinished.replace(folder / file.name)
+
+
+def _write(path: Path, content: bytes) -> None:
+    with path.open("wb") as file:
         file.write(content)
         file.flush()
         os.fsync(file.fileno())
-    unfinished.replace(path)
+
+
+def _remove(entries: Iterable[Path]) -> None:
+    for entry in entries:
+        if entry.is_dir() and not entry.is_symlink():
+            shutil.rmtree(entry)
+        else:
+            entry.unlink()

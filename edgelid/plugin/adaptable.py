@@ -17,7 +17,9 @@ class Adaptable(Stage, ABC):
     def adapt(self, examples: Sequence[Example], folder: Path) -> None:
         """Learn from each example's inputs and language, and write what `load` reads.
 
-        Cross-validation calls this many times, so it must be quick and start afresh.
+        Cross-validation calls this many times, so it must be quick and start afresh. A clip's
+        windows share a `clip.weight` of one. Examples in different `clip.part`s share no speaker
+        or stretch of time, so each part can test what the others teach.
         """
 
     def fit(self, data: TrainingSet, folder: Path) -> None:

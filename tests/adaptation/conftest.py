@@ -15,6 +15,7 @@ FAVOURITE_TONES = {
     "es": [0, 1, 2, 3],
     "en": [4, 5, 6, 7],
     "accented": [0, 1, 4],  # English that the model takes for Spanish
+    "like-es": [0, 1],  # another language that the model takes for Spanish
     "fr": [8, 9],
     "de": [10, 11],
 }

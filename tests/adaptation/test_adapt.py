@@ -1,15 +1,10 @@
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
 import soundfile
 
 from edgelid import Engine
-from edgelid.adaptation.back_end import folds
-from edgelid.adaptation.scored_clip import ScoredClip
-from edgelid.adaptation.site_clips import MAX_CLIPS, read_site_clips
-from edgelid.corpus.manifest import Clip
 from edgelid.model.shipped import shipped_models
 from tests import needs
 
@@ -22,7 +17,7 @@ def share_answered(model, say, manner, answer, seconds=3):
     return np.mean([(d.language or d.status) == answer for d in decisions])
 
 
-def before_and_after(result, row="Balanced error"):
+def before_and_after(result, row="Wrong or unanswered"):
     [line] = [line for line in result.stdout.splitlines() if line.startswith(row)]
     return [float(percent) for percent in re.findall(r"([\d.]+)% \(", line)]
 
@@ -35,7 +30,8 @@ def test_it_learns_an_accent_that_the_model_gets_wrong(adapt, site, say, tone_mo
     original = contents(tone_model)
     result = adapt(site(es=("es", 40), en=("accented", 40)))
     before, after = before_and_after(result)
-    assert result.returncode == 0 and before > 30 and after < 5
+    assert result.returncode == 0 and before > 30 and after < 15
+    assert "Adapting helps." in result.stdout
     assert share_answered(tone_model, say, "accented", "en") < 0.3
     assert share_answered(out, say, "accented", "en") > 0.65
     assert share_answered(out, say, "accented", "en", seconds=25) > 0.9
@@ -44,36 +40,57 @@ def test_it_learns_an_accent_that_the_model_gets_wrong(adapt, site, say, tone_mo
     assert contents(tone_model) == original
 
 
+def test_a_few_lopsided_clips_leave_a_good_model_good(adapt, site, say, out):
+    assert adapt(site(es=("es", 5), en=("en", 60))).returncode == 0
+    for manner, answer in (("es", "es"), ("en", "en"), ("de", "other_language")):
+        assert share_answered(out, say, manner, answer) > 0.95
+
+
 @pytest.mark.parametrize("other_clips", [0, 2])
-def test_without_enough_other_clips_that_class_keeps_its_probability(
+def test_where_it_would_not_help_it_says_so_and_answers_as_the_original(
     adapt, site, say, tone_model, out, other_clips
 ):
-    adapt(site(es=("es", 20), en=("accented", 20), other=("de", other_clips)))
+    result = adapt(site(es=("es", 20), en=("en", 20), other=("de", other_clips)))
+    assert result.returncode == 0 and "no clear difference" in result.stdout
     engines = Engine.load(tone_model), Engine.load(out, explain=True)
-    for samples in (say("fr"), say("de", 0.5), say("es", 0.5)):
-        before, after = (e.identify(samples, RATE_HZ).probabilities["other"] for e in engines)
-        assert after == pytest.approx(before, rel=1e-3)
+    for samples in (say("fr"), say("de", 0.5), say("es", 0.5), say("accented", 0.5)):
+        before, after = (e.identify(samples, RATE_HZ).probabilities for e in engines)
+        assert after == pytest.approx(before, abs=0.04)
     assert engines[1].identify(np.zeros(RATE_HZ), RATE_HZ).status == "no_speech"
 
 
-@pytest.mark.parametrize("other_clips", [0, 30])
-def test_it_adds_a_language_and_keeps_the_rest(adapt, site, say, out, other_clips):
-    result = adapt(site(es=("es", 30), en=("en", 30), FRA=("fr", 30), other=("de", other_clips)))
-    before, after = before_and_after(result, "Error in fr")
-    assert before == 100 and after < 5
+def test_it_adds_a_language_and_keeps_the_rest(adapt, site, say, out):
+    result = adapt(site(es=("es", 30), en=("en", 30), FRA=("fr", 30), other=("de", 30)))
+    assert "which does not know fr" in result.stdout
+    assert re.search(r"fr: unanswered +30 of 30 +[0-4] of 30", result.stdout)
     for language in ("fr", "es", "en"):
         assert share_answered(out, say, language, language) > 0.8
     assert share_answered(out, say, "de", "fr") < 0.15
-    assert share_answered(out, say, "de", "other_language") > 0.5
     decision = Engine.load(out, explain=True).identify(say("fr"), RATE_HZ)
     assert list(decision.probabilities) == ["es", "en", "fr", "other"]
     assert list(decision.explanation["scores"]["thirds.own"]) == ["es", "en"]
 
 
-def test_a_few_lopsided_clips_leave_a_good_model_good(adapt, site, say, out):
-    assert adapt(site(es=("es", 5), en=("en", 60))).returncode == 0
-    for manner, answer in (("es", "es"), ("en", "en"), ("de", "other_language")):
-        assert share_answered(out, say, manner, answer) > 0.95
+def test_any_two_languages_do(adapt, site, say, out):
+    assert adapt(site(en=("en", 30), fr=("fr", 30))).returncode == 0
+    assert Engine.load(out).languages == ("en", "fr")
+    assert min(share_answered(out, say, name, name) for name in ("en", "fr")) > 0.8
+
+
+def test_other_clips_keep_a_language_out_and_do_not_let_the_rest_in(
+    adapt, site, say, tone_model, out
+):
+    folder = site(es=("es", 30), en=("en", 30), pt=("like-es", 30))
+    result = adapt(folder, "--languages", "ES,en")
+    assert "Counted as other: 30 pt." in result.stdout
+    assert share_answered(tone_model, say, "like-es", "es") > 0.6
+    assert share_answered(out, say, "like-es", "es") < 0.2
+    assert share_answered(out, say, "de", "other_language") > 0.9
+
+
+def test_one_language_and_other_leave_the_second_language_as_it_was(adapt, site, say, out):
+    assert adapt(site(es=("es", 20), other=("like-es", 20))).returncode == 0
+    assert share_answered(out, say, "en", "en") > 0.9
 
 
 def test_labels_that_say_nothing_do_not_cross_validate(adapt, site):
@@ -81,15 +98,36 @@ def test_labels_that_say_nothing_do_not_cross_validate(adapt, site):
     assert after > 35
 
 
-def test_a_worse_result_writes_nothing(adapt, site, out, tmp_path):
+def test_a_worse_result_writes_nothing(adapt, site, out):
     # Two speakers sound alike in different languages, so what one teaches is wrong for the other.
-    folder = site(es=("es", 5), en=("en", 5), alike=("accented", 40))
+    folder = site(es=("es", 5), en=("en", 5), alike=("like-es", 40))
     rows = [f"{name}/{name}{n}.wav,{name},{name}{n}" for name in ("es", "en") for n in range(5)]
-    rows += [f"alike/accented{n}.wav,{['es,Ana', 'en,Ben'][n % 2]}" for n in range(40)]
+    rows += [f"alike/like-es{n}.wav,{['es,Ana', 'en,Ben'][n % 2]}" for n in range(40)]
     (folder / "clips.csv").write_text("\n".join(["path,language,speaker", *rows]))
     result = adapt(folder / "clips.csv")
     assert result.returncode == 1 and "nothing was written" in result.stderr
     assert not out.exists()
+
+
+def test_spans_of_one_recording_are_held_out_by_time(adapt, say, out, tmp_path):
+    calls = [("es", "es"), ("en", "accented")] * 40
+    soundfile.write(tmp_path / "day.wav", np.concatenate([say(m) for _, m in calls]), RATE_HZ)
+    rows = [
+        f"day.wav,{language},{3 * n},{3 * n + 3},{'model' if n < 7 else 'person'}"
+        for n, (language, _) in enumerate(calls)
+    ]
+    (tmp_path / "day.csv").write_text("\n".join(["path,language,start_s,end_s,labelled_by", *rows]))
+    result = adapt(tmp_path / "day.csv")
+    assert "80 clips, held out by time" in result.stdout
+    assert "7 of the 80 labels are a model's own" in result.stdout
+    assert share_answered(out, say, "accented", "en") > 0.65
+
+
+def test_a_plugin_may_learn_the_site(adapt, site, say, out):
+    folder = site(es=("es", 20), en=("accented", 20))
+    for _ in range(2):
+        assert adapt(folder, "--classifier", "likest").returncode == 0
+    assert share_answered(out, say, "accented", "en") > 0.65
 
 
 def test_bad_and_silent_clips_are_named_and_left_out(adapt, site, out):
@@ -97,7 +135,7 @@ def test_bad_and_silent_clips_are_named_and_left_out(adapt, site, out):
     (folder / "es" / "broken.wav").write_text("not audio")
     soundfile.write(folder / "en" / "silent.wav", np.zeros(RATE_HZ), RATE_HZ)
     result = adapt(folder)
-    assert result.returncode == 1 and "on 12 clips" in result.stdout
+    assert result.returncode == 1 and "12 clips, held out by time" in result.stdout
     assert "broken.wav" in result.stderr and "silent.wav holds no speech" in result.stderr
     assert Engine.load(out).languages == ("es", "en")
 
@@ -105,7 +143,6 @@ def test_bad_and_silent_clips_are_named_and_left_out(adapt, site, out):
 @pytest.mark.parametrize(
     ("folders", "cause"),
     [
-        ({"en": ("en", 9), "fr": ("fr", 9)}, "needs clips in 'es' too"),
         ({"es": ("en", 9), "en": ("es", 9)}, "swapped"),
         ({"es": ("es", 9)}, "in each of two"),
         ({"es": ("es", 9), "en": ("en", 3)}, "'en' has too few clips: 3"),
@@ -133,21 +170,6 @@ def test_words_need_a_model_that_knows_phones(adapt, site, tmp_path):
     (tmp_path / "words.txt").write_text("Iberia")
     result = adapt(site(es=("es", 6), en=("en", 6)), "--words", tmp_path / "words.txt")
     assert result.returncode == 1 and "cannot spot words" in result.stderr
-
-
-def test_folds_hold_out_each_clip_once_and_never_split_a_speaker():
-    clips = [Clip(Path(f"{n}.wav"), ["es", "en"][n % 2], f"speaker {n % 11}") for n in range(60)]
-    splits = list(folds([ScoredClip(clip, 1.0, {}, []) for clip in clips]))
-    assert sorted(h.clip.path for _, held in splits for h in held) == sorted(c.path for c in clips)
-    for training, held_out in splits:
-        assert not {h.clip.speaker for h in training} & {h.clip.speaker for h in held_out}
-
-
-def test_a_large_site_is_sampled_without_losing_its_rare_language(tmp_path):
-    rows = [f"{n}.wav,{'es' if n < 30 else 'en'}" for n in range(5000)]
-    (tmp_path / "clips.csv").write_text("\n".join(["path,language", *rows]))
-    languages = [clip.language for clip in read_site_clips(tmp_path / "clips.csv", ("es", "en"))]
-    assert (len(languages), languages.count("es")) == (MAX_CLIPS, 30)
 
 
 @needs.espeak

@@ -1,6 +1,6 @@
 """Scores a class by how its clips sounded at one site."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -20,13 +20,13 @@ class SiteTokens(api.Adaptable, api.Scorer):
     """
 
     def adapt(self, examples: Sequence[api.Example], folder: Path) -> None:
-        counters: dict[str, Counter[str]] = defaultdict(Counter)
+        counters = {name: Counter[str]() for name in (*self.languages, api.OTHER)}
         for example in examples:
             counters[example.language].update(_ngrams(example.inputs))
         ngrams = sorted(set().union(*counters.values()))
         counts = np.array([[counter.get(g, 0) for g in ngrams] for counter in counters.values()])
         totals = counts.sum(axis=1, keepdims=True)
-        pooled = (counts / totals.clip(1)).mean(axis=0)
+        pooled = (counts / totals.clip(1)).sum(axis=0) / np.count_nonzero(totals)
         log_ratios = np.log((counts / pooled + _POOLED_NGRAMS) / (totals + _POOLED_NGRAMS))
         api.save_arrays(
             folder / "tokens.npz",

@@ -5,18 +5,37 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from edgelid import api
+from edgelid_plugins.site.embedding import HIDDEN
 
 
 def site_stages(
     stages: Sequence[api.StageSpec], outputs: api.StageOutputs, words: Sequence[str]
 ) -> list[api.StageSpec]:
-    original = stages[-1]
-    decoders = [s.name for s in stages if outputs.type_of(s.name) == "hypotheses"]
-    prior = api.StageSpec("site-prior", "scorer", "prior", (original.name, *original.inputs))
-    # A stage needs an input. Without a decoder this one finds no tokens, and says nothing.
-    tokens = api.StageSpec("site-tokens", "scorer", "site-tokens", (*decoders, original.inputs[0]))
-    site = api.StageSpec("site", "classifier", "site", (prior.name, tokens.name, *original.inputs))
-    return [*(_with_words(stages, outputs, words) if words else stages), prior, tokens, site]
+    """The site's classifier learns from the best that the model offers, and runs nothing more."""
+    original, running = stages[-1], _ancestry(stages)
+    acoustic, decoders = (
+        [name for name in running if outputs.type_of(name) == wanted]
+        for wanted in ("emissions", "hypotheses")
+    )
+    encoders = [name for name in acoustic if HIDDEN in outputs[name].extras]
+    scorers = [
+        api.StageSpec(f"{name}-embedding", "scorer", "embedding", (name,))
+        for name in encoders or acoustic
+    ]
+    if decoders and not encoders:
+        scorers.append(api.StageSpec("site-tokens", "scorer", "site-tokens", tuple(decoders)))
+    own_scorers = [name for name in original.inputs if outputs.type_of(name) == "scores"]
+    inputs = (original.name, *own_scorers, *(scorer.name for scorer in scorers))
+    site = api.StageSpec("site", "classifier", "site", inputs)
+    return [*(_with_words(stages, outputs, words) if words else stages), *scorers, site]
+
+
+def _ancestry(stages: Sequence[api.StageSpec]) -> list[str]:
+    """The stages that the last one depends on, in order."""
+    needed = {stages[-1].name}
+    for stage in reversed(stages):
+        needed.update(stage.inputs if stage.name in needed else ())
+    return [stage.name for stage in stages if stage.name in needed]
 
 
 def _with_words(

@@ -1,0 +1,1 @@
+"""Fits the site classifier. None of this is loaded to run one."""
