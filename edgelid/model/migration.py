@@ -30,10 +30,12 @@ _RETIRED_SETTINGS = {
     "phone-loop": {"totals_first"},
     "word-loop": {"totals_first", "accents"},
 }
+_RENAMED = {"site": "site-v1"}
 
 
 def from_format_1(stage: StageSpec) -> StageSpec:
     plugin = stage.plugin.removeprefix("edgelid/")
     retired = _RETIRED_SETTINGS.get(plugin, ())
     kept = {name: value for name, value in stage.settings.items() if name not in retired}
-    return replace(stage, settings=_IMPLIED_SETTINGS.get(plugin, {}) | kept)
+    settings = _IMPLIED_SETTINGS.get(plugin, {}) | kept
+    return replace(stage, plugin=_RENAMED.get(plugin, stage.plugin), settings=settings)

@@ -4,6 +4,7 @@ from edgelid_plugins.classifiers.gaussian import GaussianClassifier
 from edgelid_plugins.classifiers.logistic import LogisticClassifier
 from edgelid_plugins.classifiers.second_opinion import SecondOpinion
 from edgelid_plugins.site.classifier import SiteCorrection
+from edgelid_plugins.site.classifier_v1 import SiteCorrectionV1
 
 
 @hookimpl
@@ -14,4 +15,5 @@ def edgelid_classifiers() -> Factories:
         "logistic": LogisticClassifier,
         "second-opinion": SecondOpinion,
         "site": SiteCorrection,
+        "site-v1": SiteCorrectionV1,
     }

@@ -6,6 +6,7 @@ from edgelid_plugins.scorers.gaussian_stream import GaussianStream
 from edgelid_plugins.scorers.language_head import LanguageHead
 from edgelid_plugins.scorers.pprlm import Pprlm
 from edgelid_plugins.scorers.speech_detector import SpeechDetector
+from edgelid_plugins.site.embedding import Embedding
 from edgelid_plugins.site.prior import Prior
 from edgelid_plugins.site.tokens import SiteTokens
 
@@ -14,6 +15,7 @@ from edgelid_plugins.site.tokens import SiteTokens
 def edgelid_scorers() -> Factories:
     return {
         "acoustic": AcousticScorer,
+        "embedding": Embedding,
         "gaussian-stream": GaussianStream,
         "language-head": LanguageHead,
         "language-logits": LanguageLogits,
