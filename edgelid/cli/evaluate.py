@@ -56,7 +56,6 @@ def evaluate(
     from edgelid.evaluation.runner import read_sets, run_trials
     from edgelid.evaluation.summary import summarise
     from edgelid.evaluation.summary_text import notes, tables
-    from edgelid.languages import language_code
 
     if as_json and as_csv:
         raise click.UsageError("Give only one of --json and --csv.")
@@ -75,7 +74,7 @@ def evaluate(
         explain=bool(report),
     )
     sets = read_sets(paths, engine.languages)
-    on_offer = [language_code(name) for name in languages or ()]
+    on_offer = [name for name in engine.languages if name in engine.policy.answers]
     trials, failed_clips = [], 0
     for outcome in run_trials(engine, sets, on_offer, max_seconds):
         if isinstance(outcome, EdgelidError):
@@ -93,9 +92,7 @@ def evaluate(
     for note in notes(summary):
         click.echo("\n" + textwrap.fill(note, _NOTE_COLUMNS), err=as_json or as_csv)
     if report:
-        subject = _subject(
-            model, on_offer or engine.languages, max_seconds, min_confidence, max_pause_s
-        )
+        subject = _subject(model, on_offer, max_seconds, min_confidence, max_pause_s)
         page = report_html(trials, summary, engine.model.spec, subject)
         report.write_text(page, "utf-8", errors="replace")
         click.echo(f"Wrote {click.format_filename(report)}", err=True)

@@ -9,13 +9,13 @@ import click
 
 from edgelid.decision import Decision
 from edgelid.errors import EdgelidError
-from edgelid.text.csv_rows import absolute_name, csv_line, is_listable
+from edgelid.text.csv_rows import Cell, absolute_name, csv_line, is_listable
 from edgelid.text.printable import printable
 
 Format = Callable[[Path, Decision, bool], str | bytes]
 """Takes the file, a decision, and whether that is on one transmission. Gives whole lines."""
 
-CSV_HEADER = b"path,language,start_s,end_s,labelled_by,status,confidence\n"
+CSV_HEADER = b"path,language,start_s,end_s,labelled_by,status,confidence,seconds_by_language\n"
 _MAX_SCORES_SHOWN = 5
 
 
@@ -38,7 +38,12 @@ def as_manifest_row(path: Path, decision: Decision, is_segment: bool) -> bytes:
     label = decision.likeliest or decision.status.value
     span = [round(s, 2) if is_segment else None for s in (decision.start_s, decision.end_s)]
     confidence = round(decision.confidence, 4) if decision.probabilities else None
-    return csv_line([absolute_name(path), label, *span, "model", decision.status.value, confidence])
+    answer: list[Cell] = [
+        decision.status,
+        confidence,
+        decision.summary() if decision.seconds_by_language else "",
+    ]
+    return csv_line([absolute_name(path), label, *span, "model", *answer])
 
 
 def as_audacity_label(_path: Path, decision: Decision, _is_segment: bool) -> str:

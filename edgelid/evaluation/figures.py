@@ -45,7 +45,7 @@ def error_by_language(trials: Iterable[Trial]) -> dict[str, Rate]:
     """Each language's error, averaged over the sets that hold it."""
     return {
         language: rate
-        for language, group in grouped(trials, lambda trial: trial.truth).items()
+        for language, group in sorted(grouped(trials, lambda trial: trial.truth).items())
         if (rate := mean_rate(error_by(group, lambda trial: trial.set_name).values()))
     }
 

@@ -66,11 +66,11 @@ def draw_histogram(axes: Axes, scores: ScoresByTruth) -> None:
 def scores_to_plot(trials: Sequence[Trial], language: str) -> dict[str, ScoresByTruth]:
     """The final log odds of `language`, then each score that the decisions were explained by."""
     plots: dict[str, ScoresByTruth] = {}
-    apart = figures.commonest_truths(trials)[:_MAX_HISTOGRAM_LANGUAGES]
+    are_many = len(figures.commonest_truths(trials)) > _MAX_HISTOGRAM_LANGUAGES
     for trial in trials:
         if not trial.decision.probabilities:
             continue
-        is_pooled = trial.is_known_language and trial.truth not in apart
+        is_pooled = are_many and trial.is_known_language and trial.truth != language
         truth = "the rest" if is_pooled else trial.truth
         scores = {f"Log odds of {language}": log_odds(trial, language)}
         for name, score in (trial.decision.explanation or {}).get("scores", {}).items():

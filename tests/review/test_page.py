@@ -202,9 +202,10 @@ def test_a_long_list_draws_only_what_is_in_sight_and_the_timeline_leads_into_it(
 def test_of_many_languages_the_most_heard_get_keys_and_all_can_be_named(open_page, invented):
     codes = ["de", "en", "es", "fr", "haw", "it", "ja", "nl", "pt", "ru", "tr", "zh"]
     heard = [{code: 1} for count, code in enumerate(codes[:10], 1) for _ in range(count)]
+    heard += [{"ru": 0.4, "pt": 0.6}] * 5
     page = open_page(invented(heard, codes))
-    assert texts(page, "#label-keys button")[:2] == ["1Russian", "2Portuguese"]
-    assert texts(page, "#shares li")[-1] == "4 more languages 18% (10)"
+    assert texts(page, "#label-keys button")[:2] == ["1Portuguese", "2Russian"]
+    assert texts(page, "#shares li")[-2:] == ["4 more languages 17% (10)", "Uncertain 8% (5)"]
     press(page, "l", *"klingon", "Enter")
     assert page.is_visible("#chooser") and page.is_disabled("#export")
     page.fill("#chooser input", "Chinese")

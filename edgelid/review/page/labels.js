@@ -59,10 +59,11 @@ function warnOfStorage() {
 
 function mostHeard(transmissions, modelLanguages) {
   if (modelLanguages.length <= MAX_OFFERED_LANGUAGES) return [...modelLanguages];
-  const counts = new Map();
-  for (const { answer } of transmissions) counts.set(answer, (counts.get(answer) ?? 0) + 1);
-  const heard = [...counts.keys()].filter(isLanguage);
-  return heard.sort((a, b) => counts.get(b) - counts.get(a)).slice(0, MAX_OFFERED_LANGUAGES);
+  // Doubtful guesses count too, or a site where the model is seldom sure would get no keys.
+  const weights = new Map();
+  for (const { guess, confidence } of transmissions) weights.set(guess, (weights.get(guess) ?? 0) + confidence);
+  const heard = [...weights.keys()].filter(isLanguage);
+  return heard.sort((a, b) => weights.get(b) - weights.get(a)).slice(0, MAX_OFFERED_LANGUAGES);
 }
 
 function manifest(transmissions) {
