@@ -77,7 +77,15 @@ class Viterbi:
         """Only the scores of those paths, which needs neither a lattice nor a trace back."""
         row = np.full(len(self.graph.labels), -np.inf, np.float32)
         self.advance(self.start(), log_scores, itertools.repeat(row))
-        return [float(row[self._last_state(row, end)]) for end in self.graph.ends.tolist()]
+        return self.at_ends(row)
+
+    def at_ends(self, scores: Floats) -> list[float]:
+        return [float(scores[state]) for state in self.last_states(scores)]
+
+    def last_states(self, scores: Floats) -> list[int]:
+        """Each end or, where the beam has cut it off, the best state of its search."""
+        ends = self.graph.ends.tolist()
+        return [self._beam.survivor(scores, end) for end in ends] if self._beam else ends
 
     def start(self) -> Floats:
         """Every state's score before the first frame."""
@@ -105,10 +113,10 @@ class Viterbi:
             current[junctions.targets] = junctions.best(current)
             previous = current
 
-    def trace_back(self, rows: list[Floats], end: int) -> BestPath:
+    def trace_back(self, rows: list[Floats], state: int) -> BestPath:
+        """The best path that is in `state` after the last of `rows`."""
         # Finding the best arc again along one path is cheaper than recording it for all states.
         frame, emitting = len(rows) - 1, len(self._columns)
-        state = self._last_state(rows[-1], end)
         score = float(rows[-1][state])
         states, labels = [], []
         while frame > 0 and score > -np.inf:
@@ -120,9 +128,6 @@ class Viterbi:
                 labels.append(label)
             state = source
         return BestPath(score, states[::-1], labels[::-1])
-
-    def _last_state(self, scores: Floats, end: int) -> int:
-        return self._beam.survivor(scores, end) if self._beam else end
 
     def _best_source(self, state: int, scores: Floats) -> int:
         sources, weights = self.graph.sources, self.graph.weights
@@ -151,5 +156,15 @@ class Search:
 
     def best_paths(self) -> list[BestPath]:
         """The best path so far to each of the graph's ends."""
-        ends = self._viterbi.graph.ends.tolist()
-        return [self._viterbi.trace_back(self._rows, end) for end in ends]
+        last_states = self._viterbi.last_states(self._rows[-1])
+        return [self._viterbi.trace_back(self._rows, state) for state in last_states]
+
+    def settle(self, paths: list[BestPath], frames: int) -> list[BestPath]:
+        """The first `frames` of each of `paths`. They are forgotten, so later paths start there."""
+        rows, self._rows = self._rows[: frames + 1], self._rows[frames:]
+        return [
+            self._viterbi.trace_back(rows, path.states[frames - 1])
+            if frames and path.states
+            else BestPath(0.0, [], [])
+            for path in paths
+        ]

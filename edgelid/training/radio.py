@@ -34,6 +34,9 @@ class RadioChannel:
             samples = effects.add_noise(
                 samples, self.noises[rng.integers(len(self.noises))], rng.uniform(8, 28), rng
             )
+        if self.music and rng.random() < 0.08:  # broadcasts and cabs
+            bed = self.some_music(len(samples) / self.rate_hz + 0.1, rng)
+            samples = effects.add_noise(samples, bed, rng.uniform(10, 28), rng)
         if self._real and rng.random() < 0.3:
             samples = self.imitate_recording(samples, rng)
         else:

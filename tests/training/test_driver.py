@@ -22,10 +22,11 @@ RECIPE = """
 languages = ["es", "en"]
 rate_hz = 8000
 data = [{ clips = "clips.tsv" }]
+channel = { share = 0.2 }
 segmenter = { plugin = "energy" }
 stages = [
-  { name = "mel", kind = "frontend", plugin = "log-mel", inputs = ["audio"] },
-  { name = "encoder", kind = "recognizer", plugin = "neural", inputs = ["mel"], settings = { base = "WHISPER", teacher = "WHISPER", feed_forward_width = 64, steps = 300, batch_s = 12, learning_rate = 0.01 } },
+  { name = "mel", kind = "frontend", plugin = "running-log-mel", inputs = ["audio"] },
+  { name = "encoder", kind = "recognizer", plugin = "neural", inputs = ["mel"], settings = { base = "WHISPER", teacher = "WHISPER", feed_forward_width = 64, steps = 120, batch_s = 12, learning_rate = 0.01 } },
   { name = "phones", kind = "recognizer", plugin = "phone-loop", inputs = ["encoder"] },
   { name = "pprlm", kind = "scorer", plugin = "pprlm", inputs = ["phones"] },
   { name = "head", kind = "scorer", plugin = "language-head", inputs = ["encoder"] },
@@ -85,6 +86,13 @@ def save_toy_whisper(folder):
 
 @needs.module("torch", "the train extra")
 def test_an_interrupted_run_resumes_and_makes_a_working_model(recipe, capsys, monkeypatch):
+    for name, smaller in {
+        "batches._POOL_CLIPS": 50,
+        "optimiser._WARM_UP_STEPS": 20,
+        "trainer._CHECKPOINT_STEPS": 100,
+        "trainer._SAMPLE_CLIPS": 20,
+    }.items():
+        monkeypatch.setattr(f"edgelid_plugins.recognizers.neural.training.{name}", smaller)
     folder = recipe.parent
     save_toy_whisper(folder / "whisper")
 
@@ -93,12 +101,12 @@ def test_an_interrupted_run_resumes_and_makes_a_working_model(recipe, capsys, mo
 
     with monkeypatch.context() as patch:
         patch.setattr("edgelid.training.stage_data.StageData.warn", interrupt)
-        with pytest.raises(KeyboardInterrupt, match="step 250"):
+        with pytest.raises(KeyboardInterrupt, match="step 100"):
             train(recipe, folder / "cache", PluginHost())
     assert not (folder / "toy").exists()
 
     engine = Engine.load(train(recipe, folder / "cache", PluginHost()))
-    assert "step 250" not in capsys.readouterr().err
+    assert "step 100" not in capsys.readouterr().err
     for language in SENTENCES:
         assert engine.identify(*soundfile.read(folder / f"{language}-3-2.wav")).language == language
 
@@ -112,7 +120,7 @@ def test_an_interrupted_run_resumes_and_makes_a_working_model(recipe, capsys, mo
     [
         ("rate_hz", "rate_hertz", "Did you mean 'rate_hz'"),
         ("steps =", "stpes =", "Did you mean 'steps'"),
-        ("steps = 300", "steps = -1", "steps"),
+        ("steps = 120", "steps = -1", "steps"),
         ('inputs = ["mel"]', 'inputs = ["mfcc"]', "needs 'mfcc'"),
         ('inputs = ["mel"]', 'inputs = ["audio"]', "takes features, but 'audio' gives audio"),
         ('inputs = ["mel"]', 'inputs = ["mel", "mel"]', "wrong number of inputs"),
@@ -156,7 +164,9 @@ def test_language_codes_are_read_as_people_type_them(recipe):
 
 def test_a_plugin_that_fails_to_fit_is_named(recipe, monkeypatch):
     monkeypatch.setattr("edgelid_plugins.frontends.log_mel.LogMel.fit", lambda *_: 1 / 0)
-    with pytest.raises(EdgelidError, match="frontend 'log-mel' of edgelid failed: ZeroDivision"):
+    with pytest.raises(
+        EdgelidError, match="frontend 'running-log-mel' of edgelid failed: ZeroDivision"
+    ):
         train(recipe, recipe.parent / "cache", PluginHost())
 
 

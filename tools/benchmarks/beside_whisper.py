@@ -1,13 +1,15 @@
-"""Run faster-whisper beside edgelid on the same clips, one thread each: error and CPU time."""
+"""Compare edgelid with faster-whisper on the same clips, one thread each.
+
+Without CORPUS it measures only speed, on the demo's calls. Whisper's answers are cached.
+"""
 
 import os
 
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 import functools
-import statistics
-import time
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 import click
@@ -15,96 +17,163 @@ import click
 from edgelid import Decision, Engine, Status
 from edgelid.audio.files import read_audio
 from edgelid.audio.samples import Samples
-from edgelid.corpus.manifest import Clip, read_clips
+from edgelid.corpus.manifest import read_clips
+from edgelid.decision import OTHER
 from edgelid.evaluation import figures
+from edgelid.evaluation.rate import Rate, rate_of
 from edgelid.evaluation.trial import Trial
 from edgelid.model.shipped import DEFAULT_MODEL
 from edgelid.text.progress import with_progress
-from tools.whisper_baseline import WHISPER_RATE_HZ, load_whisper
+from tools import whisper_baseline
+from tools.benchmarks.clip_cost import heard_live, mean_cpu_ms
+from tools.whisper_baseline import WHISPER_RATE_HZ as RATE_HZ
 
-SETS = ("dev-radio", "dev-accent", "dev-atc")
-TIMED_SETS = ("dev-radio", "dev-atc")
+LANGUAGES = ("es", "en")
+TOWER_SETS, OTHER_SET = ("talk", "foreign", "air"), "world-radio"
+SHORT_S, EARLY_S, USUAL_CALL_S = 2, 1.5, 4.5
+TIMED_CLIPS = 40
 
-Identify = Callable[[Samples], Decision]
+Judged = list[tuple[str, Path, str, Samples]]
+"""Each clip's set, path, truth and samples."""
+Column = dict[str, str]
+
+
+def read_sets(corpus: Path, prefix: str) -> Judged:
+    return [
+        (name, clip.path, clip.language if clip.language in LANGUAGES else OTHER, _read(clip.path))
+        for name in (*TOWER_SETS, OTHER_SET)
+        for clip in read_clips(corpus / f"{prefix}-{name}.tsv")
+    ]
 
 
 def whisper_decision(size: str, samples: Samples) -> Decision:
-    _, _, probabilities = load_whisper(size).detect_language(samples)
-    two = {language: p for language, p in probabilities if language in ("es", "en")}
-    return Decision(0, 0, True, Status.UNCERTAIN, probabilities=two)
+    """Whisper always answers, with the likeliest of its 99 languages."""
+    shares = whisper_baseline.cached_language(size, samples)
+    likeliest = max(shares, key=shares.__getitem__)
+    named = {language: shares[language] for language in LANGUAGES}
+    language = likeliest if likeliest in LANGUAGES else None
+    status = Status.IDENTIFIED if language else Status.OTHER_LANGUAGE
+    probabilities = named | {OTHER: 1 - sum(named.values())}
+    return Decision(0, 0, True, status, language, max(probabilities.values()), probabilities)
 
 
-def measure(
-    name: str, identify: Identify, clips: list[tuple[str, Clip, Samples]]
-) -> tuple[list[Trial], float]:
-    """The trials, and the mean CPU milliseconds from samples to decision."""
-    identify(clips[0][2])  # loading is not what is compared
-    trials, cpu_ms = [], []
-    for set_name, clip, samples in with_progress(clips, name, len(clips)):
-        started_s = time.process_time()
-        decision = identify(samples)
-        if set_name in TIMED_SETS:
-            cpu_ms.append(1000 * (time.process_time() - started_s))
-        duration_s = len(samples) / WHISPER_RATE_HZ
-        trials.append(Trial(set_name, clip.path, clip.language, duration_s, decision))
-    return trials, statistics.fmean(cpu_ms)
+def file_figures(
+    label: str, identify: Callable[[Samples], Decision], clips: Judged, short_too: bool = True
+) -> Column:
+    whole = _trials(clips, (identify(c[3]) for c in with_progress(clips, label, len(clips))))
+    known = [clip for clip in clips if short_too and clip[2] != OTHER]
+    cut = (samples[: SHORT_S * RATE_HZ] for *_, samples in with_progress(known, label, len(known)))
+    tower = [trial for trial in whole if trial.set_name in TOWER_SETS]
+    errors = figures.error_by(tower, lambda trial: f"`-{trial.set_name}` {trial.truth}")
+    others = figures.grouped(whole, lambda trial: trial.set_name)
+    rates = {
+        **{f"Error on {name}": errors[name] for name in sorted(errors, reverse=True)},
+        "Tower error": figures.balanced_error(tower),
+        f"Tower error at {SHORT_S} s": figures.balanced_error(_trials(known, map(identify, cut))),
+        "Answered": figures.answered(tower),
+        "Answers that are right": figures.answers_right(tower),
+        "`-world-radio` given es or en": figures.given_a_language(others[OTHER_SET]),
+        "Portuguese in `-air` given es or en": figures.given_a_language(others["air"]),
+    }
+    return _in_percent(rates) | {"Calibration error": f"{figures.calibration_error(tower):.3f}"}
 
 
-def print_stage_shares(model: str, clips: list[tuple[str, Clip, Samples]]) -> None:
-    engine = Engine.load(model)
-    spent_s = dict.fromkeys(engine.model.stages, 0.0)
+def live_figures(engine: Engine, clips: Judged) -> Column:
+    known = [clip for clip in clips if clip[2] != OTHER]
+    heard = [heard_live(engine, RATE_HZ, samples) for *_, samples in known]
+    firsts = [
+        next((d.language for d in decisions if d.language and d.end_s <= EARLY_S + 0.01), None)
+        for decisions in heard
+    ]
+    pairs = [(first, truth) for first, (_, _, truth, _) in zip(firsts, known, strict=True)]
+    silent = Decision(0, 0, True, Status.NO_SPEECH)
+    finals = (
+        max((d for d in each if d.final), key=lambda d: d.end_s - d.start_s, default=silent)
+        for each in heard
+    )
+    rates = {
+        "Live: tower error": figures.balanced_error(_trials(known, finals)),
+        f"Live: first answer right by {EARLY_S} s": rate_of(a == b for a, b in pairs),
+        f"Live: first answer wrong by {EARLY_S} s": rate_of(a not in (b, None) for a, b in pairs),
+    }
+    return _in_percent(rates)
 
-    def timed(name: str, run: Callable[..., object], *inputs: object) -> object:
-        started_s = time.process_time()
-        output = run(*inputs)
-        spent_s[name] += time.process_time() - started_s
-        return output
 
-    for name, stage in engine.model.stages.items():
-        vars(stage)["run"] = functools.partial(timed, name, stage.run)
-    started_s = time.process_time()
-    for _, _, samples in clips:
-        engine.identify(samples, WHISPER_RATE_HZ)
-    total_s = time.process_time() - started_s
-    spent_s["resampling, segmenter and engine"] = total_s - sum(spent_s.values())
-    print(f"\n{model}:", ", ".join(f"{name} {s / total_s:.0%}" for name, s in spent_s.items()))
+def speed_figures(
+    sizes: Sequence[str], engines: Mapping[str, Engine], clips: Sequence[Samples]
+) -> dict[str, Column]:
+    systems: dict[str, Callable[[Samples], object]] = {
+        _whisper(size): functools.partial(whisper_baseline.detect_language, size) for size in sizes
+    }
+    names = [*systems, *engines]
+    for name, engine in engines.items():
+        systems[name] = functools.partial(engine.identify, rate_hz=RATE_HZ)
+        systems[f"{name} live"] = functools.partial(heard_live, engine, RATE_HZ)
+    cpu_ms = mean_cpu_ms(systems, clips)
+    columns = {
+        name: {
+            "CPU a clip": f"{cpu_ms[name]:.1f} ms",
+            "Times less CPU": f"{cpu_ms[names[0]] / cpu_ms[name]:.1f}",
+        }
+        for name in names
+    }
+    for name in engines:
+        columns[name]["Live: times that CPU"] = f"{cpu_ms[f'{name} live'] / cpu_ms[name]:.1f}"
+    return columns
+
+
+def demo_calls() -> list[Samples]:
+    exchange, length = _read(Path(__file__).parents[1] / "demo.flac"), int(USUAL_CALL_S * RATE_HZ)
+    finals = Engine.load().stream(RATE_HZ, provisional=False).feed(exchange)
+    spans = [(int(final.start_s * RATE_HZ), int(final.end_s * RATE_HZ)) for final in finals]
+    calls = [exchange[start:end][:length] for start, end in spans]
+    return list(itertools.islice(itertools.cycle(calls), TIMED_CLIPS))
+
+
+def _read(path: Path) -> Samples:
+    return read_audio(path).resampled(RATE_HZ).samples
+
+
+def _whisper(size: str) -> str:
+    return f"faster-whisper {size}"
+
+
+def _trials(clips: Judged, decisions: Iterable[Decision]) -> list[Trial]:
+    return [
+        Trial(name, path, truth, len(samples) / RATE_HZ, decision)
+        for (name, path, truth, samples), decision in zip(clips, decisions, strict=True)
+    ]
+
+
+def _in_percent(rates: Mapping[str, Rate | None]) -> Column:
+    return {name: f"{rate.share:.1%}" for name, rate in rates.items() if rate}
 
 
 @click.command(help=__doc__)
-@click.argument("speech", type=click.Path(exists=True, path_type=Path))
+@click.argument("corpus", required=False, type=click.Path(exists=True, path_type=Path))
+@click.option("--sets", type=click.Choice(["dev", "test"]), default="dev", show_default=True)
 @click.option("--model", "models", multiple=True, default=[DEFAULT_MODEL], show_default=True)
-@click.option("--whisper", "sizes", multiple=True, default=["tiny"], show_default=True)
-@click.option("--max-seconds", default=30.0, help="Cut each clip to this length.")
-@click.option("--every", default=1, help="Take only every Nth clip.")
-def main(
-    speech: Path, models: tuple[str, ...], sizes: tuple[str, ...], max_seconds: float, every: int
-) -> None:
-    length = int(max_seconds * WHISPER_RATE_HZ)
-    clips = [
-        (name, clip, read_audio(clip.path).resampled(WHISPER_RATE_HZ).samples[:length])
-        for name in SETS
-        for clip in read_clips(speech / f"{name}.tsv")[::every]
-    ]
-    systems: dict[str, Identify] = {
-        **{f"faster-whisper {s}": functools.partial(whisper_decision, s) for s in sizes},
-        **{
-            f"edgelid {m}": functools.partial(Engine.load(m).identify, rate_hz=WHISPER_RATE_HZ)
-            for m in models
-        },
-    }
-    columns = list(dict.fromkeys((name, clip.language) for name, clip, _ in clips))
-    header = ["System", *map(" ".join, columns), "Tower error", "CPU a clip", "Times less CPU"]
-    print(f"| {' | '.join(header)} |\n{'|---' * len(header)}|")
-    baseline_ms = 0.0
-    for name, identify in systems.items():
-        trials, cpu_ms = measure(name, identify, clips)
-        baseline_ms = baseline_ms or cpu_ms
-        errors = figures.error_by(trials, lambda trial: (trial.set_name, trial.truth))
-        rates = [*(errors[column] for column in columns), figures.balanced_error(trials)]
-        cells = [name, *(f"{rate.share:.1%}" for rate in rates if rate is not None)]
-        print(f"| {' | '.join(cells)} | {cpu_ms:.1f} ms | {baseline_ms / cpu_ms:.1f} |", flush=True)
-    for model in models:
-        print_stage_shares(model, clips)
+@click.option("--whisper", "sizes", multiple=True, default=["tiny"], help="tiny, base or none.")
+def main(corpus: Path | None, sets: str, models: tuple[str, ...], sizes: tuple[str, ...]) -> None:
+    whisper_baseline.keep_freed_memory()
+    sizes = tuple(size for size in sizes if size != "none")
+    engines = {f"`{model}`": Engine.load(model) for model in models}
+    columns: dict[str, Column] = {name: {} for name in [*map(_whisper, sizes), *engines]}
+    if corpus:
+        clips = read_sets(corpus, sets)
+        for size in sizes:
+            decide = functools.partial(whisper_decision, size)
+            columns[_whisper(size)] = file_figures(size, decide, clips, size == sizes[0])
+        for name, engine in engines.items():
+            identify = functools.partial(engine.identify, rate_hz=RATE_HZ)
+            columns[name] = file_figures(name, identify, clips) | live_figures(engine, clips)
+        tower = [samples for name, *_, samples in clips if name in TOWER_SETS]
+    timed = tower[:: len(tower) // TIMED_CLIPS + 1] if corpus else demo_calls()
+    for name, column in speed_figures(sizes, engines, timed).items():
+        columns[name] |= column
+    print(f"| | {' | '.join(columns)} |\n{'|---' * (1 + len(columns))}|")
+    for row in list(columns.values())[-1]:
+        print(f"| {row} | {' | '.join(column.get(row, '') for column in columns.values())} |")
 
 
 if __name__ == "__main__":

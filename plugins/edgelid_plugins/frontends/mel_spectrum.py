@@ -1,7 +1,6 @@
 """Short-time power in mel bands, which front-ends build on."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from edgelid.api import Floats, Samples
 
@@ -12,7 +11,7 @@ _BLOCK_FRAMES = 96  # small arrays stay in the cache, and cost no page faults
 
 class MelSpectrum:
     def __init__(self, rate_hz: int, bands: int, low_hz: float, high_hz: float) -> None:
-        self._hop_samples = round(FRAME_S * rate_hz)
+        self.hop_samples = round(FRAME_S * rate_hz)
         self._window = np.hanning(round(WINDOW_S * rate_hz) + 1)[:-1].astype(np.float32)
         edges_hz = _to_hz(np.linspace(_to_mel(low_hz), _to_mel(high_hz), bands + 2))
         self.centres_hz = edges_hz[1:-1]
@@ -23,12 +22,23 @@ class MelSpectrum:
         heights = 2 * len(self._window) / (edges_hz[2:] - edges_hz[:-2])
         self._filters = (np.array(triangles).T * heights).astype(np.float32)
 
+    def ignore_offset(self) -> None:
+        """Drop the two bins that a constant reaches through the Hann window."""
+        self._filters[:2] = 0
+
     def power(self, samples: Samples) -> Floats:
         """Shaped (frames, bands). Frame n is centred n hops into the audio."""
         half = len(self._window) // 2
         padded = np.zeros(len(samples) + len(self._window), np.float32)
         padded[half : half + len(samples)] = samples - samples.mean()
-        frames = sliding_window_view(padded, len(self._window))[:: self._hop_samples]
+        return self.whole_frames(padded)
+
+    def whole_frames(self, samples: Samples) -> Floats:
+        """The power of each window that lies within `samples`. Frame n starts n hops in."""
+        count = max((len(samples) - len(self._window)) // self.hop_samples + 1, 0)
+        # Several times quicker than `sliding_window_view`, which a stream would pay at each piece.
+        strides = self.hop_samples * samples.itemsize, samples.itemsize
+        frames = np.ndarray((count, len(self._window)), samples.dtype, samples, strides=strides)
         power = np.empty((len(frames), len(self.centres_hz)), np.float32)
         for start in range(0, len(frames), _BLOCK_FRAMES):
             block = slice(start, start + _BLOCK_FRAMES)

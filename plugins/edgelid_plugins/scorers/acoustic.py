@@ -1,5 +1,6 @@
 """Scores a language by how well its own decoder explained the audio."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 import numpy as np
@@ -24,17 +25,23 @@ class AcousticScorer(api.Scorer):
         self.needs_paths = settings.parts != ("total",)
 
     def run(self, *decoded: api.Hypotheses) -> api.Scores:
-        by_language = {name: best for hypotheses in decoded for name, best in hypotheses.items()}
-        if missing := [language for language in self.languages if language not in by_language]:
-            raise api.EdgelidError(
-                f"The acoustic scorer has no decoder for {missing[0]!r}. Add one to its inputs."
-            )
-        paths = [by_language[language] for language in self.languages]
+        paths = paths_by_language(decoded, self.languages)
         values: dict[str, api.Floats] = {
             part: np.array([_part(path, part) for path in paths], np.float32)
             for part in self.settings.parts
         }
         return api.Scores(values, max(path.speech_s for path in paths))
+
+
+def paths_by_language(
+    decoded: Sequence[api.Hypotheses], languages: Sequence[str]
+) -> list[api.Hypothesis]:
+    by_language = {name: best for hypotheses in decoded for name, best in hypotheses.items()}
+    if missing := [language for language in languages if language not in by_language]:
+        raise api.EdgelidError(
+            f"The acoustic scorer has no decoder for {missing[0]!r}. Add one to its inputs."
+        )
+    return [by_language[language] for language in languages]
 
 
 def _part(path: api.Hypothesis, part: Part) -> float:

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from edgelid import api
+from edgelid_plugins.recognizers.neural.recognizer import NeuralRecognizer
 from tests import needs
 
 pytestmark = needs.module("torch", "the train extra")
@@ -34,6 +35,39 @@ def phones_of(network, features):
     return network(features[None]).phone_log_posteriors.detach().numpy()
 
 
+def recognizer_of(network, folder):
+    from edgelid_plugins.recognizers.neural.network.export import export
+
+    export(network, folder / "encoder.onnx")
+    api.save_arrays(folder / "phones.npz", phones=list("abcdefghij"), sure_posterior=1.1)
+    recognizer = NeuralRecognizer(NeuralRecognizer.Settings(blank_penalty=0), ("es", "en"), 8000)
+    recognizer.load(folder)
+    return recognizer
+
+
+def test_a_stream_gives_each_chunk_at_once_and_as_training_heard_it(tmp_path, network, sample):
+    import torch
+
+    features = torch.cat(3 * sample)  # longer than the context and the table of positions
+    stream, rng = recognizer_of(network, tmp_path).start(), np.random.default_rng(0)
+    pieces = np.split(features.numpy(), [0, *np.sort(rng.integers(len(features), size=60))])
+    given, fed = [], 0
+    for piece in pieces:
+        given += list(stream.feed(api.Features(piece, 0.01)).log_scores)
+        fed += len(piece)
+        assert len(given) == fed // 48 * 12
+    given += list(stream.feed(api.Features(pieces[0], 0.01), is_last=True).log_scores)
+    np.testing.assert_allclose(given, phones_of(network, features)[0], atol=1e-3)
+
+
+def test_a_unit_that_nothing_reads_survives_calibration(network, sample):
+    from edgelid_plugins.recognizers.neural.network import quantisation
+
+    network.blocks[0].contract.weight.data[:, 0] = 0
+    quantisation.calibrate_ranges(network, sample)
+    assert np.isfinite(phones_of(network, sample[0])).all()
+
+
 def test_calibration_changes_nothing_but_by_clipping(network, sample, monkeypatch):
     from edgelid_plugins.recognizers.neural.network import quantisation
 
@@ -47,16 +81,15 @@ def test_calibration_changes_nothing_but_by_clipping(network, sample, monkeypatc
 def test_both_graphs_give_the_networks_answer(tmp_path, network, sample):
     import torch
 
-    from edgelid_plugins.recognizers.neural.network import export, quantisation
+    from edgelid_plugins.recognizers.neural.network import quantisation
 
     quantisation.calibrate_ranges(network, sample)
     features = torch.cat(3 * sample)  # longer than the table of positions
     expected = phones_of(network, features)
 
     def error(exported):
-        export.export(exported, tmp_path / "graph.onnx")
-        session = api.load_onnx(tmp_path / "graph.onnx")
-        return np.std(session.run(None, {"features": features[None].numpy()})[0] - expected)
+        emissions = recognizer_of(exported, tmp_path).run(api.Features(features.numpy(), 0.01))
+        return np.std(emissions.log_scores - expected)
 
     assert error(network) < 1e-4
     assert 1e-4 < error(quantisation.quantised(network, sample)) < 0.005

@@ -19,7 +19,7 @@ def stages(folder):
     settings = {"base": str(folder / "whisper"), "teacher_weight": 0.0, "steps": 16, "batch_s": 8.0}
     settings |= {"feed_forward_width": 33}  # odd, so that one weight has no neighbour
     rows = [
-        ("mel", "frontend", "log-mel", "audio", {}),
+        ("mel", "frontend", "running-log-mel", "audio", {}),
         ("encoder", "recognizer", "neural", "mel", settings),
         ("head", "scorer", "language-head", "encoder", {}),
         ("classifier", "classifier", "average", "head", {"min_speech_s": 0.0}),
@@ -41,7 +41,7 @@ def test_a_run_stopped_before_its_export_resumes_to_the_same_network(
 
     def trained_logits():
         outputs = train_toy(folder, stages).model.outputs(speech["es"].resampled(8000))
-        return outputs["encoder"].extras["language_logits"]
+        return outputs["encoder"].extras["language_votes"]
 
     first = trained_logits()
     assert capsys.readouterr().err.count("losses") == 2

@@ -1,5 +1,6 @@
 """The phone and word loops, and the scorer that compares them, on emissions written by hand."""
 
+import functools
 from math import log
 from pathlib import Path
 from types import SimpleNamespace
@@ -17,7 +18,7 @@ TEXTS = [("es", "ab ab ca"), ("es", "ab en:cc"), ("en", "bc cc")]
 def emissions(spelt):
     """One frame for each letter; `_` is the blank."""
     log_scores = np.full((len(spelt), 4), -10, np.float32)
-    log_scores[range(len(spelt)), ["_abc".index(letter) for letter in spelt]] = -1
+    log_scores[range(len(spelt)), list(map("_abc".index, spelt))] = -1
     return api.Emissions(log_scores, 0.04, api.CtcTopology(PHONES), 1.0)
 
 
@@ -90,3 +91,17 @@ def test_path_scores_are_per_frame(build):
     assert [values[part].tolist() for part in parts] == [[-5, -8], [-2, 0], [-7, -8], [5, 10]]
     with pytest.raises(EdgelidError, match="no decoder for 'en'"):
         scorer.run(spanish)
+
+
+@pytest.mark.parametrize("piece_frames", [1, 7, 30])
+def test_a_search_carries_on_from_piece_to_piece(fitted, piece_frames):
+    loop, spelt = fitted("word-loop", unknown_share=0, silence_tokens=True), 9 * "_ab__cba_ca"
+    whole = loop.run(emissions(spelt))["es"]
+    pieces = [emissions(spelt[at : at + piece_frames]) for at in range(0, 99, piece_frames)]
+    totals, paths = loop.start_without_paths(), loop.start()
+    assert sum(totals.feed(piece)["es"].total for piece in pieces) == pytest.approx(whole.total)
+    given = functools.reduce(api.Hypothesis.followed_by, (paths.feed(p)["es"] for p in pieces))
+    assert len(given.tokens) > 0.7 * len(whole.tokens)
+    given = given.followed_by(paths.feed(emissions(""), is_last=True)["es"])
+    assert (given.tokens, given.acoustic) == (whole.tokens, whole.acoustic)
+    assert given.linguistic == pytest.approx(whole.linguistic, abs=1e-3)

@@ -2,21 +2,19 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from edgelid import api
-from edgelid_plugins.recognizers.loops.settings import SILENCE_TOKEN, LoopSettings, WordLoopSettings
+from edgelid_plugins.recognizers.loops.settings import LoopSettings, WordLoopSettings
+from edgelid_plugins.recognizers.loops.streams import PathStream, TotalsStream
 from edgelid_plugins.recognizers.transcribed import TranscribedRecognizer
 
 if TYPE_CHECKING:
     from edgelid_plugins.recognizers.loops.training.vocabulary import Vocabulary
 
 
-class TokenLoop(TranscribedRecognizer):
+class TokenLoop(api.Streaming, TranscribedRecognizer):
     Settings = LoopSettings
     settings: LoopSettings
 
@@ -41,27 +39,17 @@ class TokenLoop(TranscribedRecognizer):
         self._searched_languages = arrays.pop("languages").tolist()
         self._viterbi = api.Viterbi(api.StateGraph(**arrays), self.settings.beam)
 
+    def start(self) -> api.StageStream:
+        return PathStream(self._viterbi, self._searched_languages, self._tokens)
+
+    def start_without_paths(self) -> api.StageStream:
+        return TotalsStream(self._viterbi, self._searched_languages)
+
     def run(self, emissions: api.Emissions) -> api.Hypotheses:
-        paths = self._viterbi.decode(emissions.log_scores)
-        return {
-            language: self._hypothesis(path, emissions)
-            for language, path in zip(self._searched_languages, paths, strict=True)
-        }
+        return self.start().feed(emissions, is_last=True)
 
     def run_without_paths(self, emissions: api.Emissions) -> api.Hypotheses:
-        totals = self._viterbi.best_scores(emissions.log_scores)
-        return {
-            language: api.Hypothesis((), len(emissions.log_scores), emissions.speech_s, total)
-            for language, total in zip(self._searched_languages, totals, strict=True)
-        }
-
-    def _hypothesis(self, path: api.BestPath, emissions: api.Emissions) -> api.Hypothesis:
-        columns = self._viterbi.graph.columns[path.states]
-        acoustic = float(emissions.log_scores[np.arange(len(columns)), columns].sum())
-        heard = ["", *(self._tokens[label] for label in path.labels)]
-        tokens = tuple(now for last, now in pairwise(heard) if not last == now == SILENCE_TOKEN)
-        frames = len(emissions.log_scores)
-        return api.Hypothesis(tokens, frames, emissions.speech_s, acoustic, path.score - acoustic)
+        return self.start_without_paths().feed(emissions, is_last=True)
 
 
 class PhoneLoop(TokenLoop):

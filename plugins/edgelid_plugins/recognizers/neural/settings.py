@@ -8,6 +8,9 @@ from edgelid import api
 
 STRIDE = 4
 """Feature frames in each output frame."""
+STEM_CONTEXT = 2
+"""The earlier feature frames that an output frame also reads."""
+HEAD_WIDTH = 64
 
 
 class EmissionSettings(api.Settings):
@@ -17,6 +20,10 @@ class EmissionSettings(api.Settings):
     """Turns the count of phones into seconds of speech."""
     counting_sharpness: Annotated[float, Meta(gt=0)] = 4.0
     """The power of the posteriors by which a doubtful phone is counted."""
+    chunk_frames: Annotated[int, Meta(gt=0)] = 12
+    """The output frames, of 40 ms, that are encoded together. None sees a later chunk."""
+    context_frames: Annotated[int, Meta(gt=0)] = 72
+    """How many frames before its chunk each layer sees, and so keeps for each open call."""
 
 
 class NeuralSettings(EmissionSettings):
@@ -26,5 +33,6 @@ class NeuralSettings(EmissionSettings):
     steps: Annotated[int, Meta(gt=0)] = 10_000
     batch_s: Annotated[float, Meta(gt=0)] = 128.0
     learning_rate: Annotated[float, Meta(gt=0)] = 5e-4
+    dropout: Annotated[float, Meta(ge=0, lt=1)] = 0.05
     teacher_weight: Annotated[float, Meta(ge=0)] = 24.0
     language_weight: Annotated[float, Meta(ge=0)] = 0.7

@@ -8,43 +8,61 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from edgelid_plugins.recognizers.neural.settings import STRIDE
+from edgelid_plugins.recognizers.neural.chunks import attention_mask
+from edgelid_plugins.recognizers.neural.settings import (
+    HEAD_WIDTH,
+    STEM_CONTEXT,
+    STRIDE,
+    EmissionSettings,
+)
 
 INPUT_STEPS = 255
-HEAD_WIDTH = 64
 STEM_TAPS = 4
 _STEM_STRIDE = 2
-_POSITIONS = 256  # enough for the longest window that the engine judges
+_POSITIONS = 256  # then they start again, which no frame's context is long enough to confuse
 
 
 class Prediction(NamedTuple):
     phone_log_posteriors: Tensor
-    language_logits: Tensor
+    language_votes: Tensor
+    """Each frame's logits."""
     hidden: Tensor
+    memory: list[Tensor]
+    """Each layer's keys, then its values."""
+
+    @property
+    def language_logits(self) -> Tensor:
+        # Only frames with a phone vote on the language, so the channel's silence cannot.
+        weights = 1.001 - self.phone_log_posteriors[..., :1].detach().exp()
+        return (weights * self.language_votes).sum(1) / weights.sum(1)
 
 
 class ClippedLinear(nn.Linear):
     """Its input is clipped to a range that 8 bits can span finely."""
 
-    bounds: Tensor
-
     def __init__(self, in_features: int, out_features: int, low: float = -math.inf) -> None:
         super().__init__(in_features, out_features)
-        self.register_buffer("bounds", torch.tensor([low, math.inf]))
+        self.bounds = (low, math.inf)  # not a tensor, which a GPU would have to be waited for
+
+    def get_extra_state(self) -> Tensor:
+        return torch.tensor(self.bounds)
+
+    def set_extra_state(self, state: Tensor) -> None:
+        self.bounds = tuple(state.tolist())
 
     @property
     def input_step(self) -> float:
-        low, high = self.bounds.tolist()
+        low, high = self.bounds
         return (high - low) / INPUT_STEPS
 
     def set_range(self, low: float, high: float) -> None:
         """Clip to about this range, moved so that zero lies on a step."""
         step = (max(high, 0) - min(low, 0)) / INPUT_STEPS
         low = step * round(min(low, 0) / step)
-        self.bounds.copy_(torch.tensor([low, low + INPUT_STEPS * step]))
+        self.bounds = (low, low + INPUT_STEPS * step)
 
     def clip(self, x: Tensor) -> Tensor:
-        return functional.hardtanh(x, *self.bounds.tolist())
+        return x if self.bounds[0] == -math.inf else functional.hardtanh(x, *self.bounds)
 
     def forward(self, x: Tensor) -> Tensor:
         return super().forward(self.clip(x))
@@ -60,18 +78,23 @@ class Layer(nn.Module):
         self.expand = ClippedLinear(width, feed_forward_width)
         # Its lower bound is a ReLU. Whisper's GELU would be a twentieth of the network's time.
         self.contract = ClippedLinear(feed_forward_width, width, low=0)
+        self.dropout = nn.Dropout(0)
 
-    def forward(self, x: Tensor) -> Tensor:
+    def forward(self, x: Tensor, mask: Tensor, past: Sequence[Tensor]) -> tuple[Tensor, ...]:
+        """Also gives its keys and values, after those of `past`, if any."""
         width = self.attention_out.in_features
         heads = width // HEAD_WIDTH
         projected = self.query_key_value(self.attention_norm(x))
         # With no batch axis for a lone clip, ONNX Runtime reads the heads without copying them.
         batch = () if len(x) == 1 else (len(x),)
-        by_head = projected.reshape(*batch, -1, 3 * heads, HEAD_WIDTH).split(heads, dim=-2)
-        query, key, value = (part.transpose(-3, -2) for part in by_head)
-        attended = (query * HEAD_WIDTH**-0.5 @ key.transpose(-2, -1)).softmax(-1) @ value
-        x = x + self.attention_out(attended.transpose(-3, -2).reshape(len(x), -1, width))
-        return x + self.contract(self.expand(self.feed_forward_norm(x)))
+        queries, *memory = projected.reshape(*batch, -1, 3 * heads, HEAD_WIDTH).split(heads, dim=-2)
+        if past:
+            memory = [torch.cat(pair) for pair in zip(past, memory, strict=True)]
+        query, key, value = (part.transpose(-3, -2) for part in (queries, *memory))
+        attended = (query * HEAD_WIDTH**-0.5 @ key.transpose(-2, -1) + mask).softmax(-1) @ value
+        attended = attended.transpose(-3, -2).reshape(len(x), -1, width)
+        x = x + self.dropout(self.attention_out(attended))
+        return x + self.dropout(self.contract(self.expand(self.feed_forward_norm(x)))), *memory
 
 
 class Network(nn.Module):
@@ -91,22 +114,36 @@ class Network(nn.Module):
         self.phone_head = nn.Linear(width, phones + 1)
         self.language_head = nn.Linear(width, classes)
 
-    def forward(self, features: Tensor) -> Prediction:
-        """`features` is (batch, frames, bands), with frames a multiple of `STRIDE`."""
-        padded = torch.cat([features[:, :1], features, features[:, -1:]], dim=1)
+    def forward(self, features: Tensor, mask: Tensor | None = None, start: int = 0) -> Prediction:
+        """On whole clips: (batch, frames, bands), with frames a multiple of `STRIDE`.
+
+        `start` is the first output frame's position. By default the mask is the usual one.
+        """
+        frames = features.shape[1] // STRIDE
+        if mask is None:
+            usual = EmissionSettings()
+            mask = torch.from_numpy(
+                attention_mask(frames, 0, usual.chunk_frames, usual.context_frames)
+            )
+        padded = torch.cat([*STEM_CONTEXT * [features[:, :1]], features], dim=1)
+        numbers = torch.arange(start, start + frames, device=features.device)
+        return self.step(padded, numbers, mask.to(features.device, non_blocking=True))
+
+    def step(self, features: Tensor, numbers: Tensor, mask: Tensor, *past: Tensor) -> Prediction:
+        """On the output frames of these `numbers`. `features` start `STEM_CONTEXT` frames early."""
         in_pairs = (features.shape[0], -1, self.stem.in_features // _STEM_STRIDE)
-        taps = torch.cat([padded[:, :-2].reshape(in_pairs), padded[:, 2:].reshape(in_pairs)], dim=2)
+        earlier, later = features[:, :-STEM_CONTEXT], features[:, STEM_CONTEXT:]
+        taps = torch.cat([earlier.reshape(in_pairs), later.reshape(in_pairs)], dim=2)
         x = functional.gelu(self.stem(taps))
         x = functional.gelu(self.downsample(x.reshape(x.shape[0], -1, self.downsample.in_features)))
-        x = x + self.positions[torch.arange(x.shape[1], device=x.device) % _POSITIONS].float()
-        for layer in self.layers:
-            x = layer(x)
+        x = x + self.positions[numbers % _POSITIONS].float()
+        memory: list[Tensor] = []
+        for depth, layer in enumerate(self.layers):
+            x, *keys_and_values = layer(x, mask, past[2 * depth : 2 * depth + 2])
+            memory += keys_and_values
         hidden = self.norm(x)
         phones = self.phone_head(hidden).float().log_softmax(-1)
-        # Only frames with a phone vote on the language, so the channel's silence cannot.
-        votes = 1.001 - phones[..., :1].detach().exp()
-        languages = (votes * self.language_head(hidden)).sum(1) / votes.sum(1)
-        return Prediction(phones, languages, hidden)
+        return Prediction(phones, self.language_head(hidden), hidden, memory)
 
     @property
     def blocks(self) -> list[Layer]:

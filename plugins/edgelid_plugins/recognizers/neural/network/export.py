@@ -7,7 +7,10 @@ import torch
 from torch import Tensor, nn
 
 from edgelid_plugins.recognizers.neural.network.encoder import STEM_TAPS, Network
-from edgelid_plugins.recognizers.neural.settings import STRIDE
+from edgelid_plugins.recognizers.neural.settings import HEAD_WIDTH, STEM_CONTEXT, STRIDE
+
+_FRAMES, _PAST = 25, 7  # of the example that is traced
+_OUTPUTS = ["phone_log_posteriors", "language_votes", "hidden"]
 
 
 class _Exported(nn.Module):
@@ -15,20 +18,37 @@ class _Exported(nn.Module):
         super().__init__()
         self.network = network
 
-    def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        return self.network(features)[:2]
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        *outputs, memory = self.network.step(*inputs)
+        return (*outputs, *memory)  # type: ignore[arg-type]
 
 
 def export(network: Network, path: Path) -> None:
-    example = torch.zeros(1, 25 * STRIDE, network.stem.in_features // STEM_TAPS)
+    """The graph is `Network.step`."""
+    bands, heads = network.stem.in_features // STEM_TAPS, network.stem.out_features // HEAD_WIDTH
+    memory = [f"{part}_{n}" for n in range(len(network.layers)) for part in ("keys", "values")]
+    inputs = {
+        "features": torch.zeros(1, STEM_CONTEXT + _FRAMES * STRIDE, bands),
+        "numbers": torch.arange(_FRAMES),
+        "mask": torch.zeros(_FRAMES, _PAST + _FRAMES),
+        **{f"past_{name}": torch.zeros(_PAST, heads, HEAD_WIDTH) for name in memory},
+    }
+    axes = {
+        "features": {1: "feature_frames"},
+        "numbers": {0: "frames"},
+        "mask": {0: "frames", 1: "seen"},
+        **{f"past_{name}": {0: "past"} for name in memory},
+        **{name: {1: "frames"} for name in _OUTPUTS},
+        **{name: {0: "seen"} for name in memory},
+    }
     with warnings.catch_warnings(action="ignore"):  # the tracer warns of every constant
         torch.onnx.export(
             _Exported(network).eval(),
-            (example,),
+            tuple(inputs.values()),
             path,
-            input_names=["features"],
-            output_names=["phone_log_posteriors", "language_logits"],
-            dynamic_axes={"features": {1: "frames"}, "phone_log_posteriors": {1: "output_frames"}},
+            input_names=list(inputs),
+            output_names=[*_OUTPUTS, *memory],
+            dynamic_axes=axes,
             opset_version=20,
             dynamo=False,
         )

@@ -22,7 +22,7 @@ from edgelid_plugins.recognizers.neural.network.encoder import (
 )
 
 _CLIPPED_SHARE = 0.001  # at each end
-_NARROWEST_SHARE = 0.05  # of the median input's span, for units that hardly ever fire
+_NARROWEST_SHARE = 0.05  # of the mean span or weight, for units that hardly ever fire
 _PHONE_WEIGHT = 2  # against the language logits
 _PAIR_LEVELS = 128
 _INPUT_DAMPING, _OUTPUT_DAMPING = 0.003, 0.03
@@ -48,10 +48,11 @@ def _equalise(source: nn.LayerNorm | nn.Linear, layer: ClippedLinear, inputs: Te
     """Shift and scale the last outputs of `source`, and undo that in `layer`, which they feed."""
     lows, highs = _extremes(layer.clip(inputs))
     is_rectified = layer.bounds[0] == 0  # a shift would move the bend
-    centres = torch.where(is_rectified, 0, (lows + highs) / 2)
-    spans = (highs - lows).clamp(_NARROWEST_SHARE * (highs - lows).median())
+    centres = torch.zeros_like(lows) if is_rectified else (lows + highs) / 2
+    spans = (highs - lows).clamp(_NARROWEST_SHARE * (highs - lows).mean())
     # Halfway between even inputs and even weights, since both are rounded.
-    scales = (spans / layer.weight.norm(dim=0)).sqrt()
+    norms = layer.weight.norm(dim=0)
+    scales = (spans / norms.clamp(_NARROWEST_SHARE * norms.mean())).sqrt()
     scales /= scales.median()
     layer.bias.add_(layer.weight @ centres)
     layer.weight.mul_(scales)

@@ -10,8 +10,8 @@ from torch.utils.data import DataLoader, Dataset
 from edgelid_plugins.recognizers.neural.settings import STRIDE
 from edgelid_plugins.recognizers.neural.training.items import NO_TARGET, Item, ItemMaker
 
-_POOL_CLIPS = 600
-_POOLS_PER_ROUND = 6
+_POOL_CLIPS = 1200
+_POOLS_PER_ROUND = 3
 # Few distinct lengths, since the math library compiles a kernel for each.
 _LENGTH_STEP_FRAMES = 8 * STRIDE
 

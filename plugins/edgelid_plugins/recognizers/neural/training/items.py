@@ -1,15 +1,14 @@
 """What the network learns from: a freshly degraded clip, with three kinds of target."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from edgelid import api
 from edgelid_plugins.recognizers.neural.settings import STRIDE
 from edgelid_plugins.recognizers.neural.training import teacher
+from edgelid_plugins.recognizers.neural.training.transcripts import Transcripts
 
 NO_TARGET = -100  # the label that torch's cross-entropy ignores
 _MAX_WHOLE_S = 15
@@ -23,7 +22,6 @@ _MUSIC_SHARE = 0.5  # of the non-speech
 _OTHER_KEPT_SHARE = 0.55  # other languages have no phone targets, so they teach less
 _JOINED_SHARE = 0.4
 _MAX_JOINED_FRAMES = 1100
-_MIN_PHONE_COUNT = 20
 
 
 @dataclass(frozen=True)
@@ -49,20 +47,16 @@ class ItemMaker:
         self,
         data: api.TrainingSet,
         languages: Sequence[str],
-        teacher_rows: Mapping[Path, range],
+        transcripts: Transcripts,
+        teacher_rows: Mapping[api.TrainingClip, range],
+        frame_labels: np.ndarray,
     ) -> None:
+        """`frame_labels` are the model-labelled phones of the teacher's frames."""
         self._data = data
+        self._transcripts = transcripts
         self._teacher_rows = teacher_rows
+        self._frame_labels = frame_labels
         self.classes = [*languages, api.OTHER]
-        lexicon = api.Lexicon()
-        self._transcriptions = {
-            clip.path: lexicon.transcribe(api.words_of(clip.text, clip.language))
-            for clip in data.clips
-            if clip.language != api.OTHER
-        }
-        counts = Counter(phone for phones in self._transcriptions.values() for phone in phones)
-        self.phones = sorted(phone for phone, count in counts.items() if count >= _MIN_PHONE_COUNT)
-        self._columns = {phone: column for column, phone in enumerate(self.phones, 1)}
         for clip in api.with_progress(data.clips, "reading", len(data.clips)):
             data.samples(clip)  # decoded once here, rather than in every worker
 
@@ -81,23 +75,26 @@ class ItemMaker:
         return items
 
     def _speech(self, clip: api.TrainingClip, rng: np.random.Generator) -> Item:
-        phones = self._transcriptions.get(clip.path, [])
+        transcribed = self._transcripts.columns.get(clip)
+        rows = np.array(self._teacher_rows.get(clip, [NO_TARGET]))
+        phones = transcribed or self._model_labelled(clip, rows)
         samples, rate_hz = self._data.samples(clip), self._data.rate_hz
         duration_s = len(samples) / rate_hz
-        is_whole = phones and duration_s <= _MAX_WHOLE_S and rng.random() > _CROPPED_SHARE
+        is_whole = transcribed and duration_s <= _MAX_WHOLE_S and rng.random() > _CROPPED_SHARE
         example = self._data.example(clip, rng, None if is_whole else rng.uniform(*_CROP_S))
         features = _at_tempo(example.inputs[0].frames, _tempo(len(phones), samples, rate_hz, rng))
         # Speed changes are undone by reading the teacher at each output frame's own time.
         centres = np.arange(STRIDE / 2, len(features), STRIDE)
         times_s = np.interp(centres, [0, len(features)], example.span_s)
-        rows = np.array(self._teacher_rows.get(clip.path, [NO_TARGET]))
-        columns = [self._columns[phone] for phone in phones if phone in self._columns]
-        return Item(
-            features,
-            rows.take((times_s / teacher.FRAME_S).astype(int), mode="clip"),
-            columns if example.text and columns else None,
-            self.classes.index(clip.language),
-        )
+        rows = rows.take((times_s / teacher.FRAME_S).astype(int), mode="clip")
+        if not example.text:
+            phones = self._model_labelled(clip, np.arange(rows[0], rows[-1] + 1))
+        return Item(features, rows, phones or None, self.classes.index(clip.language))
+
+    def _model_labelled(self, clip: api.TrainingClip, rows: np.ndarray) -> list[int]:
+        if clip.language == api.OTHER or clip not in self._teacher_rows:
+            return []
+        return [column for column in self._frame_labels[rows].tolist() if column]
 
     def _non_speech(self, rng: np.random.Generator) -> Item:
         radio = self._data.radio

@@ -1,32 +1,43 @@
 """What the network is scored on: phones, the teacher's frames and, lightly, the language."""
 
+import random
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from edgelid_plugins.recognizers.neural.chunks import attention_mask
 from edgelid_plugins.recognizers.neural.network.encoder import Network
+from edgelid_plugins.recognizers.neural.settings import STRIDE, NeuralSettings
 from edgelid_plugins.recognizers.neural.training.batches import Batch
 from edgelid_plugins.recognizers.neural.training.items import NO_TARGET
 
 _FRAMES_PER_MASK, _MAX_MASK_FRAMES, _MAX_MASK_BANDS = 120, 11, 7
+_RANDOM_CHUNK_SHARE = 0.3
+_MAX_START_FRAME = 1500
 _LOGIT_PENALTY = 0.002  # keeps the head from growing sure of its training clips
 
 
 class Objective(nn.Module):
     teacher_table: Tensor
 
-    def __init__(self, network: Network, teacher_table: Tensor) -> None:
+    def __init__(self, network: Network, teacher_table: Tensor, settings: NeuralSettings) -> None:
         super().__init__()
         self.network = network
+        self._settings = settings
+        for block in network.blocks:
+            block.dropout.p = settings.dropout
         self.to_teacher = nn.Linear(network.stem.out_features, teacher_table.shape[1])
         self.register_buffer("teacher_table", teacher_table, persistent=False)
 
     def forward(self, batch: Batch) -> Tensor:
         """The phone, teacher and language losses."""
         features = _spec_augment(self._tensor(batch.features).float())
+        mask = self._tensor(self._random_mask(features.shape[1] // STRIDE))
+        start = random.choice([0, random.randrange(_MAX_START_FRAME)])  # as late in a long call
         with torch.autocast(features.device.type, torch.bfloat16):
-            prediction = self.network(features)
+            prediction = self.network(features, mask, start)
             imitation = self.to_teacher(prediction.hidden)
         return torch.stack(
             [
@@ -35,6 +46,13 @@ class Objective(nn.Module):
                 self._language_loss(prediction.language_logits, batch),
             ]
         )
+
+    def _random_mask(self, frames: int) -> np.ndarray:
+        """Mostly the chunks that it will run on. Longer ones teach it what to listen for."""
+        chunk_frames = self._settings.chunk_frames
+        if random.random() < _RANDOM_CHUNK_SHARE:
+            chunk_frames = random.randint(chunk_frames // 2 + 1, 5 * chunk_frames)
+        return attention_mask(frames, 0, chunk_frames, self._settings.context_frames)
 
     def _phone_loss(self, log_posteriors: Tensor, batch: Batch) -> Tensor:
         """CTC, per frame of the whole batch."""

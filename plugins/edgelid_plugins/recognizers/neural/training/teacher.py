@@ -28,25 +28,28 @@ class Teacher:
         self._cache = cache / "teacher"
         self._cache.mkdir(parents=True, exist_ok=True)
 
-    def targets(self, clips: Sequence[api.TrainingClip]) -> tuple[Tensor, dict[Path, range]]:
+    def targets(
+        self, clips: Sequence[api.TrainingClip]
+    ) -> tuple[Tensor, dict[api.TrainingClip, range]]:
         """A table of every clip's frames on their principal axes, and each clip's rows in it."""
-        sample = torch.cat([self.hear(c.path) for c in clips[:: len(clips) // _PCA_CLIPS + 1]], 1)
+        sample = torch.cat([self.hear(c) for c in clips[:: len(clips) // _PCA_CLIPS + 1]], 1)
         means = sample.mean(1, keepdim=True)
         projections = torch.stack([_projection(layer) for layer in sample - means])
         table, rows, start = [], {}, 0
         for clip in api.with_progress(clips, "teacher", len(clips)):
-            layers = (self.hear(clip.path) - means) @ projections
+            layers = (self.hear(clip) - means) @ projections
             table.append(torch.cat(layers.unbind(), dim=1).bfloat16())
-            rows[clip.path] = range(start, start := start + len(table[-1]))
+            rows[clip] = range(start, start := start + len(table[-1]))
         return torch.cat(table), rows
 
-    def hear(self, path: Path) -> Tensor:
-        """Two layers, shaped (2, frames, width), and computed once for each recording."""
-        made_from = f"{self._name} {_EARLIER_DEPTH}".encode() + path.read_bytes()
+    def hear(self, clip: api.TrainingClip) -> Tensor:
+        """Two layers, shaped (2, frames, width), and computed once for each clip."""
+        audio = api.read_audio(clip.path, clip.start_s, clip.end_s)
+        made_from = f"{self._name} {_EARLIER_DEPTH}".encode() + audio.samples.tobytes()
         cached = self._cache / f"{hashlib.sha256(made_from).hexdigest()[:20]}.npy"
         if not cached.exists():
             unfinished = cached.with_suffix(".part.npy")
-            np.save(unfinished, self._encode(api.read_audio(path)).half().numpy())
+            np.save(unfinished, self._encode(audio).half().numpy())
             unfinished.rename(cached)
         return torch.from_numpy(np.load(cached)).float()
 

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import random
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -17,9 +18,11 @@ from edgelid_plugins.recognizers.neural.network.quantisation import calibrate_ra
 from edgelid_plugins.recognizers.neural.settings import STRIDE, NeuralSettings
 from edgelid_plugins.recognizers.neural.training.batches import Batches
 from edgelid_plugins.recognizers.neural.training.items import ItemMaker
+from edgelid_plugins.recognizers.neural.training.labeller import label_frames
 from edgelid_plugins.recognizers.neural.training.objective import Objective
 from edgelid_plugins.recognizers.neural.training.optimiser import Optimiser
 from edgelid_plugins.recognizers.neural.training.teacher import Teacher
+from edgelid_plugins.recognizers.neural.training.transcripts import Transcripts
 
 _CHECKPOINT_STEPS = 250
 _SAMPLE_CLIPS = 300
@@ -33,20 +36,19 @@ def train_network(
     sample: Sequence[Tensor],
 ) -> tuple[Network, list[str]]:
     torch.manual_seed(data.seed)
-    teacher = Teacher(settings.teacher, data.cache)
-    table, rows = (
-        teacher.targets(data.clips) if settings.teacher_weight else (torch.zeros(1, 1), {})
-    )
-    maker = ItemMaker(data, languages, rows)
+    random.seed(data.seed)
+    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    transcripts = Transcripts.of(data.clips)
+    table, rows, frame_labels = _teaching(settings, data, transcripts, device)
+    maker = ItemMaker(data, languages, transcripts, rows, frame_labels)
     network = network_from_whisper(
         settings.base,
         settings.feed_forward_width,
-        len(maker.phones),
+        len(transcripts.phones),
         len(maker.classes),
         sample,
     )
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    objective = Objective(network, table).to(device)
+    objective = Objective(network, table, settings).to(device)
     optimiser = Optimiser(objective, settings.learning_rate, settings.steps)
     checkpoint = _Checkpoint(data.checkpoints / "training.pt", objective, optimiser)
     done = checkpoint.restore()
@@ -69,7 +71,17 @@ def train_network(
             checkpoint.save(step)
             phone, imitation, language = torch.stack(recent_losses[-_CHECKPOINT_STEPS:]).mean(0)
             data.warn(f"step {step}, losses: {phone=:.3f}, {imitation=:.3f}, {language=:.3f}")
-    return network.cpu().eval(), maker.phones
+    return network.cpu().eval(), transcripts.phones
+
+
+def _teaching(
+    settings: NeuralSettings, data: api.TrainingSet, transcripts: Transcripts, device: torch.device
+) -> tuple[Tensor, dict[api.TrainingClip, range], np.ndarray]:
+    """The teacher's frames, each clip's rows among them, and each frame's phone."""
+    if not settings.teacher_weight:
+        return torch.zeros(1, 1), {}, np.zeros(1, int)
+    table, rows = Teacher(settings.teacher, data.cache).targets(data.clips)
+    return table, rows, label_frames(table.to(device), rows, transcripts.columns)
 
 
 class _Checkpoint:
