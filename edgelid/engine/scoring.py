@@ -39,7 +39,7 @@ class Scoring:
         self._model = model
         self._explain = explain
         self._rate_hz = model.spec.rate_hz
-        self._streams = model.start_streams()
+        self._streams = model.start_streams(paths=explain)
         self._record = ScoreRecord(model.spec.scorers)
         self._tokens: Tokens = []
         self._unfed: list[Samples] = []

@@ -97,11 +97,12 @@ class Model:
                 return recognizer.run_without_paths(*inputs)
             return self.stages[name].run(*inputs)
 
-    def start_streams(self) -> dict[str, StageStream]:
+    def start_streams(self, paths: bool = True) -> dict[str, StageStream]:
         streams = {}
         for name, stage in self.schedule.streamed.items():
             with self.plugins[name].blamed():
-                streams[name] = stage.start()
+                is_traced = paths or name not in self.schedule.pathless
+                streams[name] = stage.start() if is_traced else stage.start_without_paths()
         return streams
 
     def feed(self, streams: Mapping[str, StageStream], audio: Audio, is_last: bool) -> "Outputs":

@@ -91,3 +91,7 @@ class Streaming(Stage, ABC):
     @abstractmethod
     def start(self) -> StageStream:
         """Fresh state. Its pieces, joined, must be what `run` gives for all the input at once."""
+
+    def start_without_paths(self) -> StageStream:
+        """Called in place of a recognizer's `start` when no stage `needs_paths`."""
+        return self.start()

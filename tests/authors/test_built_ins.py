@@ -14,6 +14,7 @@ HOST = PluginHost(allowed_packages=())
 FRONTEND = open_bundle(DEFAULT_MODEL).spec.stages[0]
 TRAINED_ON_TOY_SPEECH = {
     "log-mel": ("audio",),
+    "running-log-mel": ("audio",),
     "mf-plp": ("audio",),
     "without-words": (["features", "emissions"], {"words": ["es:somos"]}),
     "reused-neural": (FRONTEND.name, {}, [FRONTEND]),
@@ -21,6 +22,7 @@ TRAINED_ON_TOY_SPEECH = {
     "phone-loop": ("emissions",),
     "word-loop": ("emissions",),
     "acoustic": ("hypotheses",),
+    "path-score": ("hypotheses",),
     "pprlm": ("hypotheses",),
     "prior": (["probabilities", "scores"],),
     "embedding": ("emissions",),
