@@ -8,6 +8,8 @@ from edgelid import api
 from edgelid_plugins.classifiers.regression import log_softmax
 
 HIDDEN = "hidden"
+_NOMINAL_ROW_S = 0.04
+"""Rows may differ in length, and pieces pool to the mean of all only if each row weighs alike."""
 
 
 class Embedding(api.Streaming, api.Scorer):
@@ -18,9 +20,7 @@ class Embedding(api.Streaming, api.Scorer):
         if rows is None:
             rows = np.exp(log_softmax(emissions.log_scores))
         mean = rows.sum(axis=0, dtype=np.float32) / max(len(rows), 1)
-        # Pauses are in the mean, so pieces are weighed by their whole length.
-        length_s = len(emissions.log_scores) * emissions.frame_s if len(rows) else 0.0
-        return api.Scores({"embedding": mean}, length_s)
+        return api.Scores({"embedding": mean}, len(rows) * _NOMINAL_ROW_S)
 
     def start(self) -> api.StageStream:
         return _PieceByPiece(self)

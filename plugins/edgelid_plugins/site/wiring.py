@@ -22,7 +22,7 @@ def site_stages(
         api.StageSpec(f"{name}-embedding", "scorer", "embedding", (name,))
         for name in encoders or acoustic
     ]
-    if decoders and not encoders:
+    if decoders and not acoustic:
         scorers.append(api.StageSpec("site-tokens", "scorer", "site-tokens", tuple(decoders)))
     own_scorers = [name for name in original.inputs if outputs.type_of(name) == "scores"]
     inputs = (original.name, *own_scorers, *(scorer.name for scorer in scorers))
