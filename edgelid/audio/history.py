@@ -6,6 +6,8 @@ import numpy as np
 
 from edgelid.audio.samples import Samples
 
+_SMALL_CHUNK = 4096
+
 
 class History:
     """Holds the latest addition, and at least `length` samples before it."""
@@ -19,9 +21,12 @@ class History:
     def add(self, samples: Samples) -> None:
         while self._chunks and self.end - self.start - len(self._chunks[0]) >= self._length:
             self.start += len(self._chunks.popleft())
-        if len(samples):
-            self._chunks.append(samples.copy())  # the caller may reuse its buffer
-            self.end += len(samples)
+        # Packets are joined, so that `between` has few to walk. The caller may reuse its buffer.
+        is_small = self._chunks and len(self._chunks[-1]) < _SMALL_CHUNK
+        self._chunks.append(
+            np.concatenate([self._chunks.pop(), samples] if is_small else [samples])
+        )
+        self.end += len(samples)
 
     def between(self, start: int, end: int) -> Samples:
         parts, position = [np.zeros(0, np.float32)], self.end

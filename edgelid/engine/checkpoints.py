@@ -2,15 +2,14 @@
 
 import math
 
-from edgelid.engine.scoring import MAX_WINDOW_S, SETTLED_WINDOW_S
-
 MAX_TRANSMISSION_S = 60
 """A stuck carrier is cut here, and carries on as a new transmission."""
+METER_S = 5.0
+"""A provisional decision is on no more than this much of the latest speech."""
 STREAMED_EVERY_S = 0.5
-# A windowed model hears the open window again at each of these, so they are few.
+# A windowed model hears all the speech again for the first two, so they are few. From the last on,
+# there is one for each phrase that the language watch records.
 EARLY_CHECKPOINTS_S = (0.9, 2.5, 5.0)
-# Just after each window settles, when a provisional decision costs nothing.
-_LATE_CHECKPOINTS_S = [s + 0.1 for s in range(MAX_WINDOW_S, MAX_TRANSMISSION_S, SETTLED_WINDOW_S)]
 # A carrier may come up well before anyone speaks.
 _CHECKPOINTS_UNTIL_SPEECH_S = (1.3, 1.7, 2.1, 2.9, 3.3, 3.7, 4.1, 4.5)
 
@@ -18,6 +17,5 @@ _CHECKPOINTS_UNTIL_SPEECH_S = (1.3, 1.7, 2.1, 2.9, 3.3, 3.7, 4.1, 4.5)
 def next_provisional_s(after_s: float, is_windowed: bool, has_speech: bool) -> float:
     if not is_windowed:
         return (after_s // STREAMED_EVERY_S + 1) * STREAMED_EVERY_S
-    points_s = [*EARLY_CHECKPOINTS_S, *_LATE_CHECKPOINTS_S]
-    points_s += () if has_speech else _CHECKPOINTS_UNTIL_SPEECH_S
+    points_s = [*EARLY_CHECKPOINTS_S, *(() if has_speech else _CHECKPOINTS_UNTIL_SPEECH_S)]
     return min((at_s for at_s in points_s if at_s > after_s), default=math.inf)

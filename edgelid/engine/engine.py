@@ -1,7 +1,6 @@
 """The library's front door."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from pathlib import Path
 
 from numpy.typing import ArrayLike
@@ -9,15 +8,15 @@ from numpy.typing import ArrayLike
 from edgelid.audio.samples import Audio, to_mono
 from edgelid.decision import Decision
 from edgelid.engine.policy import Policy
-from edgelid.engine.scoring import Scoring
+from edgelid.engine.recording import decide_recording
 from edgelid.engine.speech_finder import speech_in
 from edgelid.engine.stream import Stream, StreamOptions
+from edgelid.engine.transmission import Judging
 from edgelid.host import PluginHost
 from edgelid.model.shipped import DEFAULT_MODEL
 from edgelid.model.stage_graph import Model
 
 _BLOCK_SAMPLES = 1 << 19  # bounds the working memory for a long array
-_FAINT_PEAK = 1e-3
 
 
 class Engine:
@@ -61,26 +60,15 @@ class Engine:
         return self.model.spec.languages
 
     def identify(self, samples: ArrayLike, rate_hz: int) -> Decision:
-        """One decision on all the speech in `samples`."""
+        """One decision on all the speech in `samples`, with each language's seconds if several."""
         mono = to_mono(samples)
-        # 16-bit audio in an int32 array is this faint, and would pass for digital silence.
-        if 0 < (peak := max(mono.max(initial=0), -mono.min(initial=0))) < _FAINT_PEAK:
-            mono = mono / peak
         starts = range(0, max(len(mono), 1), _BLOCK_SAMPLES)
         return self.identify_blocks(Audio(mono[i : i + _BLOCK_SAMPLES], rate_hz) for i in starts)
 
     def identify_blocks(self, blocks: Iterable[Audio]) -> Decision:
         """The same, for a recording that comes in consecutive blocks."""
-        scoring = Scoring(self.model, self._explain)
-        start_sample, end_sample = None, 0
-        for piece in speech_in(self.model, blocks):
-            scoring.add(piece.samples)
-            start_sample = piece.start_sample if start_sample is None else start_sample
-            end_sample = piece.start_sample + len(piece.samples)
-        verdict, rate_hz = scoring.finish(), self.model.spec.rate_hz
-        start_s, end_s = (start_sample or 0) / rate_hz, end_sample / rate_hz
-        decision = self.policy.decide(verdict.probabilities, start_s, end_s, final=True)
-        return replace(decision, explanation=verdict.explanation)
+        judging = Judging(self.model, self.policy, provisional=False, explain=self._explain)
+        return decide_recording(judging, speech_in(self.model, blocks))
 
     def stream(self, rate_hz: int, *, provisional: bool = True, audio: bool = False) -> Stream:
         """Follow one live channel. With `audio`, the events include each transmission's."""

@@ -1,7 +1,7 @@
 """Each scorer's output over time, from which any stretch can be judged without running a stage."""
 
+import bisect
 import functools
-import math
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -9,23 +9,33 @@ from edgelid.plugin.evidence import Scores
 
 
 class ScoreRecord:
-    def __init__(self, scorers: Iterable[str]) -> None:
-        self._entries: dict[str, list[Scores]] = {name: [] for name in scorers}
-        self._totals: dict[str, Scores] = {}
+    """Of one scorer."""
 
-    def add(self, scorer: str, scores: Scores) -> None:
+    def __init__(self) -> None:
+        self._entries: list[Scores] = []
+        self._totals: list[Scores] = []
+        """Each entry, pooled with all those before it."""
+
+    def add(self, scores: Scores) -> None:
         """Entries come in order of time."""
-        self._entries[scorer].append(scores)
-        total = self._totals.get(scorer)
-        self._totals[scorer] = total.pooled_with(scores) if total else scores
+        self._entries.append(scores)
+        self._totals.append(self._totals[-1].pooled_with(scores) if self._totals else scores)
 
-    def between(self, scorer: str, start_s: float = 0, end_s: float = math.inf) -> Scores | None:
+    def between(self, start_s: float, end_s: float) -> Scores | None:
         """The pooled scores. An entry that lies partly in the stretch counts in part."""
-        total = self._totals.get(scorer)
-        if total is None or (start_s <= total.start_s and total.end_s <= end_s):
-            return total
-        parts = [part for each in self._entries[scorer] if (part := _part(each, start_s, end_s))]
-        return functools.reduce(Scores.pooled_with, parts) if parts else None
+        first = bisect.bisect_right(self._entries, start_s, key=lambda entry: entry.end_s)
+        last = bisect.bisect_right(self._entries, end_s, key=lambda entry: entry.end_s)
+        whole = (
+            self._totals[last - 1 : last] if first == 0 == start_s else self._entries[first:last]
+        )
+        return pooled(
+            _part(each, start_s, end_s) for each in whole + self._entries[last : last + 1]
+        )
+
+
+def pooled(parts: Iterable[Scores | None]) -> Scores | None:
+    known = [part for part in parts if part]
+    return functools.reduce(Scores.pooled_with, known) if known else None
 
 
 def _part(scores: Scores, start_s: float, end_s: float) -> Scores | None:

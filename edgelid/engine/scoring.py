@@ -4,129 +4,152 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
+from edgelid.audio.history import History
 from edgelid.audio.samples import Audio, Samples
-from edgelid.engine.explanation import Tokens, explanation, tokens_in
-from edgelid.engine.score_record import ScoreRecord
+from edgelid.engine.explanation import Tokens, tokens_in
+from edgelid.engine.score_record import ScoreRecord, pooled
+from edgelid.engine.verdict import Verdict
 from edgelid.model.stage_graph import Model, Outputs
-from edgelid.plugin.evidence import Probabilities, Scores
+from edgelid.plugin.evidence import Scores
 from edgelid.plugin.pieces import joined
+from edgelid.plugin.stage_spec import AUDIO
 
 MAX_WINDOW_S = 10
 # An overfull window gives up only this much, so that the last one is never a scrap.
 SETTLED_WINDOW_S = 7
 MIN_WINDOW_S = 0.2
-
-
-@dataclass(frozen=True)
-class Verdict:
-    probabilities: Probabilities
-    explanation: dict[str, Any] | None = None
+_HELD_S = MAX_WINDOW_S + SETTLED_WINDOW_S
 
 
 @dataclass(frozen=True)
 class _Piece:
-    end_sample: int
+    middle: int
     outputs: dict[str, Any]
-    """Those that a window will read."""
+    """Those of the streams that a window will read."""
 
 
 class Scoring:
-    """Streaming stages get each sample once. The others get the open window at each `judge`."""
+    """Streaming stages get each sample once. The others get a window for each stretch judged."""
 
-    def __init__(self, model: Model, explain: bool = False) -> None:
+    def __init__(self, model: Model, explain: bool = False, piece_s: float = SETTLED_WINDOW_S):
+        """The streams are fed at most `piece_s` at a time, so the record is that fine."""
         self._model = model
         self._explain = explain
         self._rate_hz = model.spec.rate_hz
+        self._piece_samples = round(piece_s * self._rate_hz)
         self._streams = model.start_streams(paths=explain)
-        self._record = ScoreRecord(model.spec.scorers)
-        self._tokens: Tokens = []
-        self._unfed: list[Samples] = []
-        self._open_window: list[_Piece] = []
-        # Positions in the speech. Windows are settled up to the first, streams fed to the second.
-        self._settled = self._fed = self._length = 0
+        self._records = {name: ScoreRecord() for name in model.spec.scorers}
+        self._tokens: list[tuple[int, Tokens]] = []
+        self._audio = History(_HELD_S * self._rate_hz)
+        self._pieces: list[_Piece] = []
+        self._windows: dict[tuple[int, int], tuple[dict[str, Scores], Tokens]] = {}
+        # Positions in the speech. The record is whole up to the first, streams fed to the second.
+        self._settled = self._fed = 0
 
     @property
-    def settled_s(self) -> float:
-        """How much of the speech can be judged without running a stage."""
-        return self._settled / self._rate_hz
+    def length_s(self) -> float:
+        return self._audio.end / self._rate_hz
 
     def add(self, samples: Samples) -> None:
-        self._unfed.append(samples)
-        self._length += len(samples)
-        while self._length - self._settled > MAX_WINDOW_S * self._rate_hz:
-            end = self._settled + SETTLED_WINDOW_S * self._rate_hz
-            self._feed_until(end)
-            self._settle(end)
+        self._audio.add(samples)
+        while self._audio.end - self._settled > MAX_WINDOW_S * self._rate_hz:
+            self.settle(self._settled / self._rate_hz + SETTLED_WINDOW_S)
 
-    def judge(self) -> Verdict:
-        """On all the speech so far. More may follow."""
-        if self._length < MIN_WINDOW_S * self._rate_hz:
-            return Verdict({})
-        self._feed_until(self._length)
-        unsettled, tokens = self._run_window(self._length)
-        scores = {}
-        for name in self._model.spec.scorers:
-            first, *rest = filter(None, [self._record.between(name), unsettled.get(name)])
-            scores[name] = first.pooled_with(*rest) if rest else first
-        return self._verdict(scores, self._tokens + tokens)
+    def audio_from(self, start_s: float) -> Samples:
+        """No more than `MAX_WINDOW_S` back."""
+        return self._audio.between(self._position(start_s), self._audio.end)
+
+    def settle(self, end_s: float) -> None:
+        """Complete the record up to here, with one more window."""
+        end = self._position(end_s)
+        self._feed_until(end)
+        scores, tokens = self._window(self._settled, end)
+        for name, scored in scores.items():
+            self._records[name].add(scored)
+        self._tokens += [((self._settled + end) // 2, tokens)] if tokens else []
+        self._settled = end
+        self._pieces = [piece for piece in self._pieces if piece.middle >= self._audio.start]
 
     def finish(self) -> Verdict:
         """On all the speech, which ends here."""
-        if self._length >= MIN_WINDOW_S * self._rate_hz:
-            self._feed_until(self._length, is_last=True)
-            self._settle(self._length)
-        return self.judge_recorded()
+        if self.length_s >= MIN_WINDOW_S:
+            self._feed_until(self._audio.end, is_last=True)
+        return self.judge()
+
+    def judge(self, start_s: float = 0, end_s: float = math.inf) -> Verdict:
+        """On a recent stretch, heard as one window if it fits, since context helps a model."""
+        start, end = self._position(start_s), self._position(end_s)
+        if end - start < MIN_WINDOW_S * self._rate_hz:
+            return Verdict(self._model)
+        self._feed_until(end)
+        fits = end - start <= MAX_WINDOW_S * self._rate_hz
+        return self._verdict(start, min(end, start if fits else self._settled), end)
 
     def judge_recorded(self, start_s: float = 0, end_s: float = math.inf) -> Verdict:
-        """On any stretch of what has been scored. Only the classifier runs."""
-        names = self._model.spec.scorers
-        scores = {n: scored for n in names if (scored := self._record.between(n, start_s, end_s))}
-        return self._verdict(scores, self._tokens) if scores.keys() == set(names) else Verdict({})
+        """On any stretch of what has been scored. No stage runs but the classifier."""
+        end = self._position(end_s)
+        return self._verdict(self._position(start_s), end, end)
+
+    def _position(self, time_s: float) -> int:
+        return round(min(time_s * self._rate_hz, self._audio.end))
 
     def _feed_until(self, end: int, is_last: bool = False) -> None:
-        unfed = self._unfed[0] if len(self._unfed) == 1 else np.concatenate(self._unfed)
-        window = SETTLED_WINDOW_S * self._rate_hz
-        # No piece may straddle the end of a window.
-        stops = [*range(self._fed // window * window + window, end, window)]
-        for stop in [*stops, end] if end > self._fed or is_last else ():
-            samples, unfed = unfed[: stop - self._fed], unfed[stop - self._fed :]
-            self._feed(samples, is_last and stop == end)
-        self._unfed = [unfed]
+        if self._streams and (end > self._fed or is_last):
+            step = self._piece_samples
+            for stop in [*range(self._fed // step * step + step, end, step), end]:
+                self._feed(stop, is_last and stop == end)
 
-    def _feed(self, samples: Samples, is_last: bool) -> None:
-        start, schedule = self._fed, self._model.schedule
-        self._fed += len(samples)
-        outputs = self._model.feed(self._streams, Audio(samples, self._rate_hz), is_last)
+    def _feed(self, end: int, is_last: bool) -> None:
+        start, self._fed, schedule = self._fed, end, self._model.schedule
+        audio = Audio(self._audio.between(start, end), self._rate_hz)
+        outputs = self._model.feed(self._streams, audio, is_last)
         for name in schedule.streamed_scorers:
-            self._record.add(name, self._timed(outputs[name], start, self._fed))
-        self._tokens += tokens_in(outputs, self._streams) if self._explain else ()
-        kept = {name: outputs[name] for name in schedule.window_inputs}
-        self._open_window.append(_Piece(self._fed, kept))
+            self._records[name].add(self._timed(outputs[name], start, end))
+        middle = (start + end - 1) // 2
+        self._tokens += [(middle, tokens_in(outputs, self._streams))] if self._explain else []
+        kept = {name: outputs[name] for name in schedule.window_inputs - {AUDIO}}
+        self._pieces += [_Piece(middle, kept)] if kept else []
 
-    def _settle(self, end: int) -> None:
-        scores, tokens = self._run_window(end)
-        for name, scored in scores.items():
-            self._record.add(name, scored)
-        self._tokens += tokens
-        self._open_window = [piece for piece in self._open_window if piece.end_sample > end]
-        self._settled = end
+    def _window(self, start: int, end: int) -> tuple[dict[str, Scores], Tokens]:
+        if not self._model.schedule.windowed_scorers or end - start < MIN_WINDOW_S * self._rate_hz:
+            return {}, []
+        if (start, end) not in self._windows:
+            self._windows[start, end] = self._run_window(start, end)
+        return self._windows[start, end]
 
-    def _run_window(self, end: int) -> tuple[dict[str, Scores], Tokens]:
+    def _run_window(self, start: int, end: int) -> tuple[dict[str, Scores], Tokens]:
         model, schedule = self._model, self._model.schedule
-        pieces = [piece.outputs for piece in self._open_window if piece.end_sample <= end]
         outputs = Outputs(model, {}, paths=self._explain)
-        for name in schedule.window_inputs:
+        outputs[AUDIO] = Audio(self._audio.between(start, end), self._rate_hz)
+        pieces = [piece.outputs for piece in self._pieces if start <= piece.middle < end]
+        for name in schedule.window_inputs - {AUDIO}:
+            if not pieces:
+                return {}, []
             outputs[name] = joined(outputs.type_of(name), [piece[name] for piece in pieces])
-        scores = {n: self._timed(outputs[n], self._settled, end) for n in schedule.windowed_scorers}
+        scores = {n: self._timed(outputs[n], start, end) for n in schedule.windowed_scorers}
         run_here = [name for name in outputs if name not in schedule.window_inputs]
         return scores, tokens_in(outputs, run_here) if self._explain else []
 
     def _timed(self, scores: Scores, start: int, end: int) -> Scores:
         return Scores(scores.values, scores.speech_s, start / self._rate_hz, end / self._rate_hz)
 
-    def _verdict(self, scores: dict[str, Scores], tokens: Tokens) -> Verdict:
-        model = self._model
-        probabilities = model.classify(scores)
-        return Verdict(probabilities, explanation(model, scores, tokens) if self._explain else None)
+    def _verdict(self, start: int, window_start: int, end: int) -> Verdict:
+        """Windowed scorers are read from the record up to `window_start`, and run from there."""
+        in_window, tokens = self._window(window_start, end)
+        scores = {}
+        for name, record in self._records.items():
+            stop = window_start if name in in_window else end
+            recorded = record.between(start / self._rate_hz, stop / self._rate_hz)
+            if not (scored := pooled([recorded, in_window.get(name)])):
+                return Verdict(self._model)
+            scores[name] = scored
+        if not self._explain:
+            return Verdict(self._model, scores)
+        rerun = {label for label, _ in tokens}
+        earlier = [
+            (label, run)
+            for at, runs in self._tokens
+            for label, run in runs
+            if start <= at < (window_start if label in rerun else end)
+        ]
+        return Verdict(self._model, scores, earlier + tokens)

@@ -1,4 +1,4 @@
-"""Brings a channel's audio to the model's rate and cuts it into transmissions."""
+"""Brings a channel's audio to the model's rate, takes out whistles, and finds the speech."""
 
 from collections.abc import Iterable, Iterator
 
@@ -7,11 +7,12 @@ import soxr
 
 from edgelid.audio.history import History
 from edgelid.audio.samples import Audio, Samples, check_rate
+from edgelid.engine.whistles import WhistleFilter
 from edgelid.model.stage_graph import Model
 from edgelid.plugin.segmenter import Segmenter, Speech
 
 _NOTHING: Samples = np.zeros(0, np.float32)
-_LOOK_BACK_S = 10
+_LOOK_BACK_S = 12
 
 
 class SpeechFinder:
@@ -24,11 +25,11 @@ class SpeechFinder:
         self._resampler: soxr.ResampleStream | None = None
         self._segmenter: Segmenter | None = None
         self._segmenter_origin = 0
+        self._whistles: WhistleFilter | None = None
         self._carrier: bool | None = None
         self.position = 0
         """Samples so far, at the model's rate."""
-        is_resampled = rate_hz != model.spec.rate_hz
-        self._history = History(_LOOK_BACK_S * rate_hz) if keep_original and is_resampled else None
+        self._history = History(_LOOK_BACK_S * rate_hz) if keep_original else None
         # Where the resampler was started, now and the time before, counted at both rates.
         self._restarts = [(0, 0)] * 2
 
@@ -46,7 +47,7 @@ class SpeechFinder:
             self._restarts = [(self.position, self._history.end), self._restarts[0]]
         if self._carrier:
             pieces.append(Speech(_NOTHING, self.position, is_last=True))
-        segmenter, self._segmenter = self._segmenter, None
+        segmenter, self._segmenter, self._whistles = self._segmenter, None, None
         if segmenter:
             with self._model.segmenter_plugin.blamed():
                 pieces += self._on_own_clock(segmenter.close())
@@ -77,10 +78,12 @@ class SpeechFinder:
     def _route(self, samples: Samples) -> list[Speech]:
         start_sample = self.position
         self.position += len(samples)
+        if self._carrier is False or not len(samples):
+            return []
+        self._whistles = self._whistles or WhistleFilter(self._model.spec.rate_hz)
+        samples = self._whistles.feed(samples)
         if self._carrier:
             return [Speech(samples, start_sample, is_last=False)]
-        if self._carrier is not None or not len(samples):
-            return []
         if self._segmenter is None:
             self._segmenter, self._segmenter_origin = self._model.new_segmenter(), start_sample
         with self._model.segmenter_plugin.blamed():

@@ -8,12 +8,12 @@ from numpy.typing import ArrayLike
 
 from edgelid.audio.samples import to_mono
 from edgelid.decision import Decision
+from edgelid.engine.follower import Follower
 from edgelid.engine.policy import Policy
 from edgelid.engine.speech_finder import SpeechFinder
-from edgelid.engine.transmission import Judging, Transmission
+from edgelid.engine.transmission import Judging
 from edgelid.model.stage_graph import Model
-from edgelid.plugin.segmenter import Speech
-from edgelid.plugin.stream_events import Decided, Heard, Opened, StreamEvent
+from edgelid.plugin.stream_events import Decided, StreamEvent
 
 
 @dataclass(frozen=True)
@@ -33,26 +33,23 @@ class Stream:
     """Each transmission opens, gives its audio and provisional decisions, then one final."""
 
     def __init__(self, model: Model, policy: Policy, rate_hz: int, options: StreamOptions) -> None:
-        self._options = options
-        self._judging = Judging(
-            model, policy, options.provisional, options.explain, options.on_error
-        )
+        judging = Judging(model, policy, options.provisional, options.explain, options.on_error)
         self._finder = SpeechFinder(model, rate_hz, keep_original=options.audio)
-        self._rate_hz = model.spec.rate_hz
-        self._open: Transmission | None = None
+        original = self._finder.original if options.audio else None
+        self._follower = Follower(judging, options.numbers, options.start_s, original)
 
     @property
     def is_idle(self) -> bool:
         """Whether no transmission is open."""
-        return self._open is None
+        return self._follower.open is None
 
     def push(self, samples: ArrayLike, carrier: bool | None = None) -> list[StreamEvent]:
         """Take the next samples. `carrier` is the radio's squelch or PTT, if that is known."""
-        return list(self._events(self._finder.feed(to_mono(samples), carrier)))
+        return list(self._follower.follow(self._finder.feed(to_mono(samples), carrier)))
 
     def finish(self) -> list[StreamEvent]:
         """End the open transmission, if any."""
-        return [*self._events(self._finder.flush()), *self._end()]
+        return [*self._follower.follow(self._finder.flush()), *self._follower.end()]
 
     def feed(self, samples: ArrayLike, carrier: bool | None = None) -> list[Decision]:
         """As `push`, with only the decisions."""
@@ -64,39 +61,9 @@ class Stream:
 
     def abandon(self) -> list[StreamEvent]:
         """End the open transmission as `uncertain`, for when `finish` has raised."""
-        if self._open:
-            self._open.give_up()
-        return list(self._end())
-
-    def _events(self, pieces: Iterable[Speech]) -> Iterator[StreamEvent]:
-        for piece in pieces:
-            yield from self._take(piece)
-            if piece.is_last:
-                yield from self._end()
-
-    def _take(self, piece: Speech) -> Iterator[StreamEvent]:
-        taken = 0
-        while taken < len(piece.samples):
-            start_sample = piece.start_sample + taken
-            if self._open is None:
-                start_s = self._options.start_s + start_sample / self._rate_hz
-                self._open = Transmission(next(self._options.numbers), start_s, self._judging)
-                yield Opened(self._open.number, start_s)
-            transmission = self._open
-            part = piece.samples[taken : taken + transmission.samples_to_checkpoint]
-            taken += len(part)
-            if self._options.audio:
-                yield Heard(transmission.number, self._finder.original(part, start_sample))
-            transmission.add(part)
-            if transmission.is_full:
-                yield from self._end()
-            elif not transmission.samples_to_checkpoint:
-                yield Decided(transmission.number, transmission.decide(final=False))
-
-    def _end(self) -> Iterator[Decided]:
-        transmission, self._open = self._open, None
-        if transmission:
-            yield Decided(transmission.number, transmission.decide(final=True))
+        if self._follower.open:
+            self._follower.open.give_up()
+        return list(self._follower.end())
 
 
 def _decisions(events: Iterable[StreamEvent]) -> list[Decision]:

@@ -131,15 +131,18 @@ def test_any_stretch_is_judged_from_the_record(monkeypatch):
     assert spanish(6, 7) is None
 
 
-def test_a_provisional_spans_only_what_it_judged():
+@pytest.mark.parametrize("streams", [True, False])
+def test_a_provisional_follows_the_last_seconds_and_spans_only_what_it_judged(streams):
     class Windowed(api.Scorer):
         def run(self, audio):
             return SignStream().feed(audio, is_last=True)
 
-    samples = np.repeat(np.float32([1, -1]), [7 * RATE_HZ, 4 * RATE_HZ])
-    for each in decisions(model_of(Windowed), [samples]):
-        share = min(7 / each.end_s, 1)
-        assert each.probabilities["es"] == pytest.approx(1 / (1 + np.exp(1 - 2 * share)), abs=1e-4)
+    samples = np.repeat(np.float32([1, -1]), [7 * RATE_HZ, 9 * RATE_HZ])
+    *provisionals, final = decisions(model_of(Sign if streams else Windowed), [samples])
+    assert provisionals[-1].start_s > 7 and max(p.end_s - p.start_s for p in provisionals) <= 5
+    for each in (*provisionals, final):
+        share = np.mean(samples[round(each.start_s * RATE_HZ) : round(each.end_s * RATE_HZ)] > 0)
+        assert each.probabilities["es"] == pytest.approx(1 / (1 + np.exp(1 - 2 * share)), abs=1e-3)
 
 
 @given(st.sampled_from([8000, 11_025, 48_000]), st.lists(st.floats(0, 1), max_size=9))

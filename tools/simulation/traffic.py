@@ -78,8 +78,9 @@ class Traffic:
             hiss_level = rng.uniform(0.005, 0.02)
         gap = self.idle(0.4 + gap_s)
         lead, trail = (round(rng.uniform(0.02, most) * RATE_HZ) for most in (0.5, 0.3))
-        first = self._phrase()
-        speech = self._maybe_continued(first) * hiss_level * 10 ** (rng.uniform(10, 25) / 20)
+        clip = self._speech[int(rng.integers(len(self._speech)))]  # so in one language
+        first = self._phrase(clip)
+        speech = self._maybe_continued(first, clip) * hiss_level * 10 ** (rng.uniform(10, 25) / 20)
         carrier = np.pad(speech, (lead, trail))
         carrier += self._noise(len(carrier), hiss_level)
         if self._receiver != "open-am" and rng.random() < 0.5:
@@ -91,15 +92,14 @@ class Traffic:
         self._position_s = times_s[-1]
         return Transmission(samples, *times_s)
 
-    def _maybe_continued(self, first: Samples) -> Samples:
-        second = self._phrase()
+    def _maybe_continued(self, first: Samples, clip: Samples) -> Samples:
+        second = self._phrase(clip)
         if self._rng.random() < 0.4:
             return first
         pause_s = min(self._rng.uniform(0.1, 1.0), 0.8)
         return np.concatenate([first, np.zeros(round(pause_s * RATE_HZ), np.float32), second])
 
-    def _phrase(self) -> Samples:
-        clip = self._speech[int(self._rng.integers(len(self._speech)))]
+    def _phrase(self, clip: Samples) -> Samples:
         length = min(round(self._rng.uniform(0.7, 4.5) * RATE_HZ), len(clip))
         phrase = clip[self._rng.integers(len(clip) - length + 1) :][:length]
         return phrase / phrase.std()

@@ -38,6 +38,7 @@ class EnergySegmenter(api.Segmenter):
         self._squelch = SquelchDetector()
         self._latest: list[Sound] = []
         self._activity = 0.0
+        self._lull_cause = Cause.PAUSE
         self._is_open = self._has_found_any = False
         # Positions, in frames from the start of the stream.
         self._now = self._onset = self._moved_at = self._spoke_at = self._first_unsent = 0
@@ -97,11 +98,18 @@ class EnergySegmenter(api.Segmenter):
         if still_frames == _LULL_FRAMES:
             since = max(self._onset, self._now - _MEMORY_FRAMES)
             transmission = self._buffer.sounds(since, self._now - _LULL_FRAMES)
-            cause = self._squelch.explain(transmission, self._lull())
-            if cause is Cause.VOICE:
+            silence_db = self._buffer.silence_db(self._now)
+            self._lull_cause = self._squelch.explain(transmission, self._lull(), silence_db)
+            if self._lull_cause is Cause.VOICE:
                 self._spoke_at = self._now
-            return cause is Cause.SQUELCH
-        return still_frames == _IDLE_FRAMES and self._squelch.is_dead_air(self._lull())
+            return self._lull_cause is Cause.SQUELCH
+        if still_frames != _IDLE_FRAMES:
+            return False
+        # No voice is loud and steady for so long with no pitch, and a busy channel is never idle.
+        since = self._now - 2 * _LULL_FRAMES
+        if self._lull_cause is Cause.VOICE and self._buffer.is_hiss(since, self._now):
+            self._squelch.note_loud_hiss(self._lull())
+        return self._squelch.is_dead_air(self._lull())
 
     def _decay_activity(self) -> int:
         """Return for how many frames the sound has held still."""

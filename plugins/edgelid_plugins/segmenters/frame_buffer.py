@@ -3,9 +3,11 @@
 import numpy as np
 
 from edgelid.api import Samples, speech_band
+from edgelid_plugins.segmenters.silence_level import SilenceLevel
 
 FRAME_S = 0.02
-SILENCE_DBFS = -90  # about one 16-bit step, so that dither equals digital silence
+_PITCH_PERIODS_S = (0.0025, 0.016)
+_VOICED_LIKENESS = 0.25
 
 Sound = complex
 """A frame's level and its tilt from high to low, in dB. Two sounds differ by their distance."""
@@ -15,7 +17,8 @@ class FrameBuffer:
     def __init__(self, rate_hz: int) -> None:
         self.frame_samples = round(FRAME_S * rate_hz)
         self._rate_hz = rate_hz
-        self._silence = 2 * self.frame_samples * 10 ** (SILENCE_DBFS / 10)
+        self._silence = SilenceLevel()
+        self._silences_db: list[float] = []
         self._samples: Samples = np.zeros(0, np.float32)
         self._sounds: list[Sound] = []
         self._first_frame = 0
@@ -25,9 +28,15 @@ class FrameBuffer:
         self._samples = np.concatenate([self._samples, samples])
         size = self.frame_samples
         end = len(self._samples) // size * size
+        if end == len(self._sounds) * size:
+            return []
         frames = self._samples[len(self._sounds) * size : end].reshape(-1, size)
         passed = speech_band(frames, self._rate_hz)
-        energy = np.vecdot(passed, passed).astype(float) + self._silence
+        energy = np.vecdot(passed, passed).astype(float)
+        levels_db = 10 * np.log10(energy / (2 * size) + 1e-30)
+        silences_db = self._silence.follow(passed, levels_db.tolist())
+        self._silences_db += silences_db
+        energy += 2 * size * 10 ** (np.array(silences_db) / 10)
         likeness = 0.98 * np.vecdot(passed[:, 1:], passed[:, :-1])
         tilt = (energy + likeness) / (energy - likeness)
         sounds: list[Sound] = (10 * np.log10(energy / (2 * size)) + 10j * np.log10(tilt)).tolist()
@@ -42,8 +51,19 @@ class FrameBuffer:
     def sounds(self, start: int, end: int) -> list[Sound]:
         return self._sounds[start - self._first_frame : end - self._first_frame]
 
+    def silence_db(self, end: int) -> float:
+        """The level of digital silence, as it stood after so many frames."""
+        return self._silences_db[end - 1 - self._first_frame]
+
+    def is_hiss(self, start: int, end: int) -> bool:
+        """Whether the frames have no pitch."""
+        passed = speech_band(self.samples(start, end), self._rate_hz).astype(float)
+        likeness = np.fft.irfft(np.abs(np.fft.rfft(passed)) ** 2)
+        shortest, longest = (round(period_s * self._rate_hz) for period_s in _PITCH_PERIODS_S)
+        return bool(likeness[shortest:longest].max() < _VOICED_LIKENESS * likeness[0])
+
     def forget_before(self, frame: int) -> None:
         if (count := frame - self._first_frame) > 0:
             self._samples = self._samples[count * self.frame_samples :]
-            del self._sounds[:count]
+            del self._sounds[:count], self._silences_db[:count]
             self._first_frame = frame

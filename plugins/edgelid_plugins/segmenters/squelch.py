@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from itertools import pairwise
 
-from edgelid_plugins.segmenters.frame_buffer import SILENCE_DBFS, Sound
+from edgelid_plugins.segmenters.frame_buffer import Sound
 from edgelid_plugins.segmenters.idle_sound import IdleSound
 
 _FADE_FRAMES = 3  # a squelch is not instant, and does not fall on a frame's edge
@@ -14,7 +14,7 @@ _MIN_FRAMES = 8
 _UNLIKE_HISS_DB = 7
 _SAME_QUIET_DB = 4
 _MAX_CARRIER_SNR_DB = 45
-_DIGITAL_SILENCE_DB = SILENCE_DBFS + 4.0
+_SAME_AS_SILENCE_DB = 4
 # What one lull can add to the belief in a squelch, or take from it.
 _MOST_FOR_DB, _MOST_AGAINST_DB = 15, -12
 _LATEST_SHARE = 0.3
@@ -34,7 +34,7 @@ class SquelchDetector:
 
     def __init__(self) -> None:
         self.idle_sound = IdleSound()
-        self._below_any_hiss_db = _DIGITAL_SILENCE_DB
+        self._below_any_hiss_db = -math.inf
         self._quiet_db = math.inf
         self._belief_db = 0.0
         """Above 0 if the sound has lately been cut down to `_quiet_db`, and not died away."""
@@ -43,14 +43,15 @@ class SquelchDetector:
         """A transmission has ended with no squelch, so the receiver may have changed."""
         self._belief_db = min(self._belief_db, 0)
 
-    def explain(self, transmission: Sequence[Sound], lull: Sound) -> Cause:
+    def explain(self, transmission: Sequence[Sound], lull: Sound, silence_db: float) -> Cause:
         """`lull` is the steady sound that follows `transmission`."""
         levels_db = [sound.real for sound in transmission]
         ranked_db = sorted(levels_db[:-_FADE_FRAMES])
+        self._below_any_hiss_db = silence_db + _SAME_AS_SILENCE_DB
         if len(ranked_db) < _MIN_FRAMES:
             return Cause.PAUSE
         median_db = ranked_db[len(ranked_db) // 2]
-        self._below_any_hiss_db = max(median_db - _MAX_CARRIER_SNR_DB, _DIGITAL_SILENCE_DB)
+        self._below_any_hiss_db = max(median_db - _MAX_CARRIER_SNR_DB, self._below_any_hiss_db)
         hiss_db = ranked_db[1 + len(ranked_db) // 30]  # a few frames may be lost audio
         if lull.real > hiss_db + _UNLIKE_HISS_DB:
             # With no squelch, an AM receiver turns its gain up when the carrier goes.
@@ -59,6 +60,11 @@ class SquelchDetector:
         abruptness_db = _abruptness_db([*levels_db, lull.real], median_db - hiss_db)
         is_squelched = self._is_squelched(lull.real, min(below_hiss_db, abruptness_db))
         return Cause.SQUELCH if is_squelched else Cause.PAUSE
+
+    def note_loud_hiss(self, lull: Sound) -> None:
+        """Through a squelch it can only be the cockpit, brought up by the sender's compressor."""
+        if self._belief_db <= 0:
+            self.idle_sound.vote_for(lull)
 
     def is_dead_air(self, lull: Sound) -> bool:
         """For a lull that has lasted. No carrier is so quiet, though a microphone may be."""

@@ -1,0 +1,77 @@
+"""One decision on a whole recording, with each language's seconds if it holds several."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from edgelid.decision import Decision, Status
+from edgelid.engine.follower import Follower
+from edgelid.engine.language_watch import FIRST_LOOK_S
+from edgelid.engine.scoring import MAX_WINDOW_S, Scoring
+from edgelid.engine.transmission import Judging
+from edgelid.engine.verdict import Verdict
+from edgelid.plugin.segmenter import Speech
+from edgelid.plugin.stream_events import Decided
+
+_MIN_LANGUAGE_S = 2.0
+# In so little speech, a second language leaves the first in doubt.
+_SURE_OF_ONE_LANGUAGE = 0.998
+
+
+def decide_recording(judging: Judging, speech: Iterator[Speech]) -> Decision:
+    """Speech that fits one window is heard as one, and as a rule only once."""
+    rate_hz, first, length = judging.model.spec.rate_hz, [], 0
+    for piece in speech:
+        first.append(piece)
+        if (length := length + len(piece.samples)) > MAX_WINDOW_S * rate_hz:
+            return _by_transmission(judging, itertools.chain(first, speech))
+    scoring = Scoring(judging.model, judging.explain)
+    for piece in first:
+        scoring.add(piece.samples)
+    span = (first[0].start_sample, piece.start_sample + len(piece.samples)) if first else (0, 0)
+    whole = scoring.finish().decided(judging.policy, span[0] / rate_hz, span[1] / rate_hz, True)
+    is_one_call = sum(piece.is_last for piece in first) == 1
+    if scoring.length_s < FIRST_LOOK_S or (
+        is_one_call and whole.confidence > _SURE_OF_ONE_LANGUAGE
+    ):
+        return whole
+    in_parts = _by_transmission(judging, first)
+    return in_parts if in_parts.seconds_by_language else whole
+
+
+def _by_transmission(judging: Judging, speech: Iterable[Speech]) -> Decision:
+    tally = _Tally(Verdict(judging.model))
+    follower = Follower(replace(judging, on_final=tally.pool), itertools.count(1))
+    for event in itertools.chain(follower.follow(speech), follower.end()):
+        if isinstance(event, Decided):
+            tally.count(event.decision)
+    pooled = tally.verdict.decided(judging.policy, tally.start_s or 0, tally.end_s, final=True)
+    seconds = dict(sorted(tally.seconds.items(), key=lambda item: -item[1]))
+    if sum(each_s >= _MIN_LANGUAGE_S for each_s in seconds.values()) < 2:
+        return pooled
+    # Pooled scores would be sure of whichever language lasted longer. The finals have had priors.
+    shares = replace(judging.policy, priors={}).decide(
+        tally.likely_seconds, pooled.start_s, pooled.end_s, final=True
+    )
+    return replace(shares, explanation=pooled.explanation, seconds_by_language=seconds)
+
+
+class _Tally:
+    def __init__(self, nothing: Verdict) -> None:
+        self.verdict = nothing
+        self.start_s: float | None = None
+        self.end_s = 0.0
+        self.seconds = defaultdict[str, float](float)
+        self.likely_seconds = defaultdict[str, float](float)
+
+    def pool(self, verdict: Verdict) -> None:
+        self.verdict = self.verdict.pooled_with(verdict)
+
+    def count(self, final: Decision) -> None:
+        self.start_s = final.start_s if self.start_s is None else self.start_s
+        self.end_s, duration_s = final.end_s, final.end_s - final.start_s
+        if final.likeliest and final.status is not Status.UNCERTAIN:
+            self.seconds[final.likeliest] += duration_s
+        for name, probability in final.probabilities.items():
+            self.likely_seconds[name] += probability * duration_s
