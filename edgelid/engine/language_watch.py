@@ -117,7 +117,7 @@ class LanguageWatch:
         return _Change(candidate, spare_nats, spare_nats + differ * sureness_nats / 2, differ)
 
     def _shares(self, verdict: Verdict) -> Probabilities:
-        """Neighbours count as one language. `other` counts for less, since a muddle passes for it."""
+        """Neighbours count as one. `other` counts for less, since a muddle passes for it."""
         shares = self._policy.decide(verdict.probabilities, 0, 0, final=False).probabilities
         if OTHER in shares:
             shares[OTHER] *= _OTHER_WEIGHT
