@@ -13,6 +13,8 @@ from edgelid import api
 from edgelid_plugins.recognizers.world.features import RATE_HZ, whisper_features
 
 UNLABELLED = -1
+COPIES = 2
+"""Degraded copies of each stretch, since the teachers cost more than the student."""
 _DURATIONS_S = (1.2, 2.0, 2.8, 3.6, 3.6, 4.4, 4.4, 4.4, 6.0, 8.0, 10.0)
 _SPEED_RANGE = (0.86, 1.18)
 _RADIO_SHARE = 0.7
@@ -24,6 +26,7 @@ class Batch(NamedTuple):
     clean: Tensor
     """Features, shaped (clips, frames, bands)."""
     degraded: Tensor
+    """All of the clips, then all of them again for each further copy."""
     labels: Tensor
     """Each clip's place among the languages, or `UNLABELLED`."""
 
@@ -52,7 +55,7 @@ class Batches(torch.utils.data.Dataset[Batch]):
     def draw(self, count: int, duration_s: float, rng: np.random.Generator) -> Batch:
         groups = rng.choice(len(self._clips), count, p=self._language_chances)
         clean = [self._speech(group, round(duration_s * RATE_HZ) - 1, rng) for group in groups]
-        degraded = [self._degraded(samples, rng) for samples in clean]
+        degraded = [self._degraded(samples, rng) for samples in clean * COPIES]
         labels = [self._labels.get(self._clips[group][0].language, UNLABELLED) for group in groups]
         return Batch(_features(clean), _features(degraded), torch.tensor(labels))
 

@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from edgelid_plugins.recognizers.world.features import STRIDE
 from edgelid_plugins.recognizers.world.settings import WorldSettings
-from edgelid_plugins.recognizers.world.training.batches import Batch
+from edgelid_plugins.recognizers.world.training.batches import COPIES, Batch
 from edgelid_plugins.recognizers.world.training.network import Network, halved
 
 _TEMPERATURE = 2.0  # lets the languages that have no clips be taught by their small shares
@@ -41,7 +41,8 @@ class Teachers:
         taught, base = self._teacher(batch.clean), self._base(batch.clean)
         count = batch.clean.shape[1] // STRIDE
         frames = [halved(each.frames)[:, :count].float() for each in (taught, base)]
-        return Targets(taught.logits + self._label_bonus[batch.labels], *frames)
+        logits = taught.logits + self._label_bonus[batch.labels]
+        return Targets(*(torch.cat([each] * COPIES) for each in (logits, *frames)))
 
 
 class Student(nn.Module):

@@ -49,9 +49,9 @@ class SelfAttention(Attention):
         values = _followed_by(self.by_head(self.value(x)), self.padding_values)
         no_bias = x.new_zeros(self.heads, x.shape[1])
         bias = torch.cat([no_bias, self.padding_log_sizes], dim=1)[None, :, None].to(keys.dtype)
-        heard = functional.scaled_dot_product_attention(
-            self.by_head(self.query(x)), keys, values, bias
-        )
+        # By hand, since the fused kind is slower in bfloat16 on a CPU.
+        query = self.by_head(self.query(x)) / math.sqrt(HEAD_WIDTH)
+        heard = (query @ keys.transpose(2, 3) + bias).softmax(3) @ values
         return self.out(heard.transpose(1, 2).flatten(2))
 
 

@@ -13,7 +13,7 @@ from edgelid import api
 from edgelid_plugins.recognizers.world.training.batches import Batches
 from edgelid_plugins.recognizers.world.training.network import Network
 
-_SAMPLE_CLIPS, _SAMPLE_CLIP_S = 96, 4.0
+_SAMPLE_CLIPS, _SAMPLE_CLIP_S = 40, 4.0
 # Without VNNI, x86 adds two products of a weight and an 8-bit input in 16 bits, and saturates.
 _WEIGHT_LEVELS = 63
 _DAMPING = 0.05

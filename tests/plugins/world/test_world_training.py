@@ -1,0 +1,96 @@
+"""Over a very small Whisper with random weights."""
+
+import json
+
+import numpy as np
+import pytest
+import tomli_w
+
+from edgelid import EdgelidError, Engine
+from edgelid.host import PluginHost
+from edgelid.training.driver import train
+from tests import needs
+
+pytestmark = needs.module("torch", "the train extra")
+TOKENS = {"es": 5, "en": 6, "jw": 7}
+LANGUAGES = ("es", "en", "jv")
+
+
+@pytest.fixture(scope="module")
+def whisper(tmp_path_factory):
+    import torch
+    from transformers import WhisperConfig, WhisperForConditionalGeneration
+
+    torch.manual_seed(0)
+    sizes = {"layers": 2, "attention_heads": 2, "ffn_dim": 512}
+    config = WhisperConfig(
+        **{f"{side}_{name}": n for side in ("encoder", "decoder") for name, n in sizes.items()},
+        **dict.fromkeys(["pad_token_id", "bos_token_id", "eos_token_id"], 0),
+        d_model=128, vocab_size=8, init_std=0.1,
+    )  # fmt: skip
+    model, folder = WhisperForConditionalGeneration(config).eval(), tmp_path_factory.mktemp("w")
+    for name, parameter in model.named_parameters():
+        if name.endswith("bias"):
+            parameter.data.normal_(0, 0.1)
+    model.save_pretrained(folder)
+    languages = {f"<|{code}|>": token for code, token in TOKENS.items()}
+    generation = {"decoder_start_token_id": 1, "lang_to_id": languages}
+    (folder / "generation_config.json").write_text(json.dumps(generation))
+    return model.requires_grad_(False), str(folder)
+
+
+def test_a_few_clusters_stand_in_for_whispers_padding(whisper, speech):
+    import torch
+
+    from edgelid_plugins.recognizers.world.features import SILENCE, whisper_features
+    from edgelid_plugins.recognizers.world.training.padding import unpadded
+    from edgelid_plugins.recognizers.world.training.pretrained import load_whisper
+
+    original, folder = whisper
+    es, en = (
+        torch.tensor(whisper_features(audio.resampled(16000).samples)[None, :200])
+        for audio in speech.values()
+    )
+    padded = torch.nn.functional.pad(es, (0, 0, 0, 2800), value=SILENCE)
+    wanted = original(padded.mT, decoder_input_ids=torch.tensor([[1]])).logits[0, 0, 5:]
+    network = load_whisper(folder, LANGUAGES)
+
+    def distance(prediction):
+        return (prediction.logits[0] - wanted + wanted.mean()).abs().max()
+
+    assert distance(network(padded)) < 1e-3
+    assert distance(unpadded(network, en, 0.16, 2)(es)) < distance(network(es)) / 4
+
+
+def test_a_language_that_whisper_lacks_is_named(whisper):
+    from edgelid_plugins.recognizers.world.training.pretrained import load_whisper
+
+    with pytest.raises(EdgelidError, match="does not know 'fr'"):
+        load_whisper(whisper[1], ("es", "fr"))
+
+
+def test_a_recipe_tunes_it_and_keeps_a_language_that_has_no_clips(whisper, folder, speech):
+    settings = {"base": whisper[1], "teacher": whisper[1], "steps": 3, "batch_s": 10.0}
+    rows = [
+        ("whisper", "recognizer", "world", "audio", settings),
+        ("logits", "scorer", "language-logits", "whisper", {}),
+        ("classifier", "classifier", "second-opinion", "logits", {}),
+    ]
+    recipe = {
+        "languages": LANGUAGES,
+        "inherits_languages": True,
+        "rate_hz": 16000,
+        "data": [{"clips": "clips.tsv"}],
+        "segmenter": {"plugin": "energy"},
+        "stages": [
+            {"name": name, "kind": kind, "plugin": plugin, "inputs": [source], "settings": own}
+            | {"fit": {"draws": 12}}
+            for name, kind, plugin, source, own in rows
+        ],
+    }
+    (folder / "many.toml").write_text(tomli_w.dumps(recipe))
+    engine = Engine.load(train(folder / "many.toml", folder / "cache", PluginHost()))
+    decision = engine.identify(speech["es"].samples, speech["es"].rate_hz)
+    assert tuple(decision.probabilities) == LANGUAGES
+    assert np.isclose(sum(decision.probabilities.values()), 1)
+    assert list((folder / "cache").glob("whisper-*/tuning.pt"))
