@@ -9,7 +9,6 @@ os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 import functools
 import statistics
-import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -24,11 +23,12 @@ from edgelid.corpus.manifest import read_clips
 from edgelid.languages import language_code
 from edgelid.text.progress import with_progress
 from tools import whisper_baseline
+from tools.benchmarks.clip_cost import mean_cpu_ms
 from tools.whisper_baseline import WHISPER_RATE_HZ
 
 SETS = ("world", "world-radio")
 PAIRED = ("ar", "fr", "nl", "pt", "ru", "tr", "zh")
-_TIMED_CLIPS = 20
+_TIMED_EVERY = 12
 
 Identify = Callable[[Samples], Mapping[str, float]]
 
@@ -83,19 +83,6 @@ def pair_errors(answers: Answers) -> dict[str, tuple[float, float]]:
         if own and english:
             by_language[local] = error(own, "en"), error(english, local)
     return by_language
-
-
-def cpu_ms(systems: Mapping[str, Identify], cases: Sequence[Case]) -> dict[str, float]:
-    """The systems take turns, so that a busy machine slows them alike."""
-    sample, spent_s = cases[:: len(cases) // _TIMED_CLIPS], dict.fromkeys(systems, 0.0)
-    for start in range(0, len(sample), 5):
-        for name, identify in systems.items():
-            identify(sample[start - 1].samples)  # loading is not what is compared
-            started_s = time.process_time()
-            for case in sample[start : start + 5]:
-                identify(case.samples)
-            spent_s[name] += time.process_time() - started_s
-    return {name: 1000 * each / len(sample) for name, each in spent_s.items()}
 
 
 def whisper_answer(size: str, samples: Samples) -> dict[str, float]:
@@ -153,7 +140,8 @@ def main(corpus: Path, split: str, model: str, sizes: tuple[str, ...]) -> None:
     uncached = {
         f"faster-whisper {s}": functools.partial(whisper_baseline.detect_language, s) for s in sizes
     }
-    timed = [cpu_ms(ours | uncached, [c for c in cases if c.set_name == name]) for name in SETS]
+    by_set = ([case.samples for case in cases if case.set_name == name] for name in SETS)
+    timed = [mean_cpu_ms(ours | uncached, clips[::_TIMED_EVERY]) for clips in by_set]
     print_table(
         ["CPU a clip", *SETS],
         [

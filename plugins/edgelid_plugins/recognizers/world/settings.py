@@ -11,20 +11,22 @@ Weight = Annotated[float, Meta(ge=0)]
 
 class WorldSettings(api.Settings):
     base: str = "openai/whisper-tiny"
-    teacher: str = "openai/whisper-small"
+    teacher: str = "openai/whisper-base"
     full_rate_layers: Annotated[int, Meta(ge=0)] = 1
     """After these, neighbouring frames are averaged."""
     silence_s: Weight = 0.16
     """As much of the padding as is really run."""
-    steps: Annotated[int, Meta(ge=0)] = 3000
+    steps: Annotated[int, Meta(ge=0)] = 800
     """With none, the network stays as Whisper has it."""
-    batch_s: Annotated[float, Meta(ge=10)] = 480.0
-    learning_rate: Annotated[float, Meta(gt=0)] = 1e-4
+    batch_s: Annotated[float, Meta(ge=10)] = 32.0
+    learning_rate: Annotated[float, Meta(gt=0)] = 6e-5
     decoder_rate_share: Weight = 0.0
     """The decoder's learning rate, against the encoder's."""
-    answer_weight: Weight = 1.0
+    answer_weight: Weight = 0.25
     """Of giving the teacher's answer."""
     teacher_frames_weight: Weight = 1.0
     """Of finding the teacher's frames."""
     base_frames_weight: Weight = 1.0
     """Of keeping the untuned network's frames, which is what keeps the unheard languages."""
+    evened_share: Annotated[float, Meta(ge=0, le=1)] = 0.4
+    """How much to take off Whisper's leaning towards the languages that it heard most."""

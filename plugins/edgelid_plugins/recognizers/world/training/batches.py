@@ -31,7 +31,7 @@ class Batch(NamedTuple):
     """Each clip's place among the languages, or `UNLABELLED`."""
 
 
-class Batches(torch.utils.data.Dataset[Batch]):
+class Batches:
     """Each step's batch depends only on its number, so that a stopped run can resume."""
 
     def __init__(self, data: api.TrainingSet, languages: Sequence[str], batch_s: float) -> None:
@@ -47,7 +47,7 @@ class Batches(torch.utils.data.Dataset[Batch]):
         chances = np.sqrt([each.sum() for each in weights])
         self._language_chances = chances / chances.sum()
 
-    def __getitem__(self, step: int) -> Batch:
+    def at(self, step: int) -> Batch:
         rng = np.random.default_rng([self._data.seed, step])
         duration_s = rng.choice(_DURATIONS_S)
         return self.draw(round(self._batch_s / max(duration_s, 3)), duration_s, rng)

@@ -18,7 +18,7 @@ _FEED_FORWARD = {"0": "final_layer_norm", "1": "fc1", "3": "fc2"}
 def load_whisper(name: str, languages: Sequence[str]) -> Network:
     """`name` is on the Hugging Face hub, or a folder in its layout. It still needs its padding."""
     from safetensors.torch import load_file
-    from transformers.utils import cached_file
+    from transformers.utils.hub import cached_file
 
     config = json.loads(Path(str(cached_file(name, "generation_config.json"))).read_text("utf-8"))
     tokens = [config["lang_to_id"].get(f"<|{_WHISPERS_CODES.get(c, c)}|>") for c in languages]
