@@ -55,9 +55,9 @@ class Run:
 
 
 @contextmanager
-def listening(sources: Sequence[str]) -> Iterator[Run]:
+def listening(sources: Sequence[str], *options: str) -> Iterator[Run]:
     command = [sys.executable, "-m", "edgelid", "listen", "--sink", "jsonl,heartbeats=true"]
-    command += [f"--source={source}" for source in sources]
+    command += [*options, *(f"--source={source}" for source in sources)]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     process = subprocess.Popen(command, **pipes)  # type: ignore[call-overload]
     try:

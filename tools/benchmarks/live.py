@@ -24,11 +24,11 @@ _BLOCK_S = 0.05  # as the microphone delivers
 _HALF_BUSY_GAP_S = 5.0
 
 
-def measure_rtp(channels: int, busy: bool, for_s: float) -> None:
+def measure_rtp(channels: int, busy: bool, for_s: float, *options: str) -> None:
     ports, speech = free_ports(channels), load_speech()
     sources = [f"rtp:{port}" for port in ports]
     traffics = [Traffic(speech, "squelch", seed, _HALF_BUSY_GAP_S) for seed in range(channels)]
-    with socket.socket(type=socket.SOCK_DGRAM) as sender, listening(sources) as run:
+    with socket.socket(type=socket.SOCK_DGRAM) as sender, listening(sources, *options) as run:
         radios = [
             Radio(sender, port, squelched_payloads(traffic if busy else ()))
             for port, traffic in zip(ports, traffics, strict=True)
