@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edgelid import Decided, Heard, Opened, Routed, Router, Withdrawn
+from edgelid import Decided, Engine, Heard, Opened, Routed, Router, Withdrawn
 from tests.routing.calls import RATE_HZ, call, ramp, samples_of
 
 ANSWERS = st.lists(st.sampled_from(["es", "en", "es?", "other", None]), min_size=1, max_size=5)
@@ -56,6 +56,19 @@ def test_a_withdrawn_transmission_is_withdrawn_in_turn_only_if_it_was_given():
     router = Router()
     router.push(call(1, "es", "es")[:-1] + call(2, "es?", "es")[:-1])
     assert router.push([Withdrawn(1), Withdrawn(2)]) == [Withdrawn(1)]
+
+
+def test_an_eager_stream_keeps_deciding_until_it_is_sure(engine, speech):
+    def decisions(judge, **options):
+        stream = judge.stream(speech["es"].rate_hz, **options)
+        return stream.feed(speech["es"].samples) + stream.close()
+
+    never_sure = Engine(engine.model, min_confidence=1)
+    *early, final = decisions(never_sure, eager=True)
+    assert len(early) >= 6 and np.diff([each.end_s for each in early]).max() < 0.51
+    assert final == decisions(never_sure)[-1]
+    always_sure = Engine(engine.model, ["es", "en"], min_confidence=0)
+    assert decisions(always_sure, eager=True) == decisions(always_sure)
 
 
 @pytest.mark.parametrize("rate_hz", [8000, 16_000, 44_100])

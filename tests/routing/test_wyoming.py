@@ -1,7 +1,9 @@
 import json
 import re
+import tempfile
 import threading
 from contextlib import closing
+from socketserver import UnixStreamServer
 
 import numpy as np
 import pytest
@@ -70,6 +72,17 @@ def test_the_server_hears_a_call_before_it_ends(drive, speech_server):
     assert wanted.items() <= line.items()
     assert heard_exactly(es.requests[0], 0, 3 * RATE_HZ) and es.requests[0].language == "es"
     assert (len(es.requests), en.requests, driver.sink.backlog()) == (1, [], api.Backlog())
+
+
+def test_a_unix_socket(drive, speech_server, cleanup):
+    serve = speech_server()._serve
+    with tempfile.TemporaryDirectory() as folder:  # a socket's path must be short
+        local = UnixStreamServer(f"{folder}/s", lambda connection, *_: serve(connection))
+        threading.Thread(target=local.serve_forever, args=[0.05], daemon=True).start()
+        cleanup(lambda: (local.shutdown(), local.server_close()))
+        driver = drive(to=f"unix://{folder}/s")
+        driver.send(call(1, "es"))
+        assert driver.lines(1)[0]["text"] == "16000 samples"
 
 
 def test_a_final_that_differs_sends_the_whole_call_to_the_right_server(drive, speech_server):
