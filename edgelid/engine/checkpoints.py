@@ -10,12 +10,12 @@ STREAMED_EVERY_S = 0.5
 # A windowed model hears all the speech again for the first two, so they are few. From the last on,
 # there is one for each phrase that the language watch records.
 EARLY_CHECKPOINTS_S = (0.9, 2.5, 5.0)
-# A carrier may come up well before anyone speaks.
-_CHECKPOINTS_UNTIL_SPEECH_S = (1.3, 1.7, 2.1, 2.9, 3.3, 3.7, 4.1, 4.5)
+# A carrier may come up well before anyone speaks, and an eager stream waits to be sure.
+_CHECKPOINTS_UNTIL_ANSWER_S = (1.3, 1.7, 2.1, 2.9, 3.3, 3.7, 4.1, 4.5)
 
 
-def next_provisional_s(after_s: float, is_windowed: bool, has_speech: bool) -> float:
+def next_provisional_s(after_s: float, is_windowed: bool, has_answer: bool) -> float:
     if not is_windowed:
         return (after_s // STREAMED_EVERY_S + 1) * STREAMED_EVERY_S
-    points_s = [*EARLY_CHECKPOINTS_S, *(() if has_speech else _CHECKPOINTS_UNTIL_SPEECH_S)]
+    points_s = [*EARLY_CHECKPOINTS_S, *(() if has_answer else _CHECKPOINTS_UNTIL_ANSWER_S)]
     return min((at_s for at_s in points_s if at_s > after_s), default=math.inf)

@@ -70,7 +70,9 @@ class Engine:
         judging = Judging(self.model, self.policy, provisional=False, explain=self._explain)
         return decide_recording(judging, speech_in(self.model, blocks))
 
-    def stream(self, rate_hz: int, *, provisional: bool = True, audio: bool = False) -> Stream:
+    def stream(
+        self, rate_hz: int, *, provisional: bool = True, audio: bool = False, eager: bool = False
+    ) -> Stream:
         """Follow one live channel. With `audio`, the events include each transmission's."""
-        options = StreamOptions(provisional, self._explain, audio)
+        options = StreamOptions(provisional, self._explain, audio, eager)
         return Stream(self.model, self.policy, rate_hz, options)

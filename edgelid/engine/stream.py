@@ -22,6 +22,8 @@ class StreamOptions:
     explain: bool = False
     audio: bool = False
     """Whether to give `Heard` events."""
+    eager: bool = False
+    """Whether to decide often until the language is sure, at some cost in CPU."""
     start_s: float = 0.0
     """The time of the first sample."""
     numbers: Iterator[int] = field(default_factory=lambda: itertools.count(1))
@@ -33,7 +35,14 @@ class Stream:
     """Each transmission opens, gives its audio and provisional decisions, then one final."""
 
     def __init__(self, model: Model, policy: Policy, rate_hz: int, options: StreamOptions) -> None:
-        judging = Judging(model, policy, options.provisional, options.explain, options.on_error)
+        judging = Judging(
+            model,
+            policy,
+            options.provisional,
+            options.explain,
+            options.on_error,
+            eager=options.eager,
+        )
         self._finder = SpeechFinder(model, rate_hz, keep_original=options.audio)
         original = self._finder.original if options.audio else None
         self._follower = Follower(judging, options.numbers, options.start_s, original)

@@ -32,6 +32,7 @@ class Judging:
     explain: bool
     on_error: Callable[[Exception], None] | None = None
     on_final: Callable[[Verdict], None] | None = None
+    eager: bool = False
 
 
 class Transmission:
@@ -44,7 +45,7 @@ class Transmission:
         self._judging = judging
         self._rate_hz = judging.model.spec.rate_hz
         self._is_windowed = bool(judging.model.schedule.windowed_scorers)
-        self._has_speech = self._has_failed = self._is_cut_short = False
+        self._has_answer = self._has_failed = self._is_cut_short = False
         self._metered_s = 0.0
         self._next_provisional = self._provisional_after(0)
         self._next_look: float = math.inf
@@ -79,7 +80,9 @@ class Transmission:
         if not is_due:
             return None
         decision = self._guarded(self._meter) or self._uncertain(final=False)
-        self._has_speech |= bool(decision.probabilities)
+        self._has_answer |= bool(
+            decision.language if self._judging.eager else decision.probabilities
+        )
         self._next_provisional = self._provisional_after(self.length)
         return decision
 
@@ -132,7 +135,7 @@ class Transmission:
         return Decision(self._start_s, end_s, final, Status.UNCERTAIN)
 
     def _provisional_after(self, length: int) -> float:
-        at_s = next_provisional_s((length + 1) / self._rate_hz, self._is_windowed, self._has_speech)
+        at_s = next_provisional_s((length + 1) / self._rate_hz, self._is_windowed, self._has_answer)
         is_coming = self._judging.provisional and at_s < math.inf
         return round(at_s * self._rate_hz) if is_coming else math.inf
 
