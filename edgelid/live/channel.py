@@ -88,6 +88,7 @@ class Channel:
     def _new_stream(self) -> Stream:
         options = StreamOptions(
             audio=self._shared.keep_audio or self._shared.live_audio,
+            eager=self._shared.live_audio,
             start_s=self.clock_s,
             numbers=self._shared.transmission_numbers,
             on_error=self._on_error,
