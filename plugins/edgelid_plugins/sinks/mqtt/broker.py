@@ -4,6 +4,7 @@ So what waits in an outage waits in the engine's bounded queue, and not in paho'
 """
 
 import platform
+import socket
 import ssl
 import threading
 import time
@@ -74,6 +75,7 @@ class Broker:
             protocol=MQTTProtocolVersion.MQTTv5,
         )
         client.on_connect = client.on_publish = self._note_answer
+        client.on_socket_open = _send_at_once
         client.will_set(*self._will, qos=1, retain=True)
         client.username_pw_set(self._access.username, self._access.password())
         if context := self._access.tls():
@@ -115,6 +117,11 @@ class Broker:
             if client and (connection := client.socket()):
                 connection.close()  # with no goodbye, so that the will is published
             raise api.EdgelidError(f"{self._name} {_in_words(error)}") from None
+
+
+def _send_at_once(_client: Client, _data: Any, connection: Any) -> None:
+    """Or a final that follows a provisional waits 40 ms for TCP's acknowledgement."""
+    connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
 
 def _in_words(error: Exception) -> str:
