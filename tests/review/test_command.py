@@ -3,6 +3,10 @@ import shutil
 import numpy as np
 import soundfile
 
+from edgelid.engine.file_job import FileJob
+from edgelid.review.folder import ReviewFolder
+from edgelid.review.recording import cut_recordings
+
 
 def audio_in(folder):
     return sorted(path.name for path in folder.glob("audio/*.wav"))
@@ -36,3 +40,16 @@ def test_without_transmissions_nothing_is_written(run_edgelid, tmp_path):
     result = run_edgelid("review", tmp_path, "--out", tmp_path / "review")
     assert result.returncode == 1 and "No transmission" in result.stderr
     assert not (tmp_path / "review").exists()
+
+
+def test_each_side_of_a_change_of_language_gets_its_own_audio(engine, speech, tmp_path):
+    calls = [speech[language].resampled(8000).samples for language in ("es", "es", "en", "en")]
+    soundfile.write(tmp_path / "run-on.wav", np.concatenate(calls), 8000)
+    folder = ReviewFolder(tmp_path / "review")
+    [found] = cut_recordings(FileJob(engine), [tmp_path / "run-on.wav"], folder)
+    whole, _ = soundfile.read(tmp_path / "run-on.wav")
+    assert {cut.decision.language for cut in found.cuts} == {"es", "en"}
+    for cut in found.cuts:
+        span = whole[round(cut.decision.start_s * 8000) : round(cut.decision.end_s * 8000)]
+        played, _ = soundfile.read(folder.audio / f"{cut.id}.wav")
+        assert np.corrcoef(played, span)[0, 1] > 0.99
