@@ -85,3 +85,16 @@ def test_examples_run(path, tmp_path):
         [sys.executable, "-c", python_in(path)], cwd=tmp_path, capture_output=True
     )
     assert result.returncode == 0, result.stderr.decode()
+
+
+def test_the_architecture_names_every_folder_and_only_files_that_exist():
+    folders, files = set(), set()
+    for first, *rest in re.findall(r"^\| (.*?)\|(.*)", page("architecture"), re.M):
+        if heading := re.match(r"In `(.*)`", first):
+            top = ROOT / heading[1]
+        elif names := re.findall(r"`([\w/]+\.py)`", "".join(rest)):
+            if first.strip():
+                folders.add(folder := top / first.strip("` ").replace("Loose", ""))
+            files |= {folder / name for name in names}
+    assert [file for file in files if not file.exists()] == []
+    assert {file.parent for file in ROOT.glob("edgelid/*/__init__.py")} <= folders
