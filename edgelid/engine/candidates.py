@@ -14,7 +14,7 @@ _GAP_NATS = 4.0
 # Less speech than this may be a greeting or a name. Only a call, bounded by gaps, may be shorter.
 _LASTING_SPEECH_S = 2.0
 _MIN_CALL_S = 1.3
-_SHORT_CALL_NATS_PER_S = 2.5
+_SHORT_CALL_NATS_PER_S = 1.2
 _NEAR_S = 0.8
 
 

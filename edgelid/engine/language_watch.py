@@ -20,8 +20,9 @@ _LOOK_EVERY_S = 1.0
 # A windowed model hears the speech phrase by phrase. It is looked at when a phrase is overdue.
 _MIN_PHRASE_S, _OVERDUE_PHRASE_S, _MAX_PHRASE_S = 1.5, 3.0, 3.5
 _CANDIDATES = 4
+_SURE = 0.99
 _OTHER_WEIGHT = 0.15
-_WORTH_HEARING_NATS = 2.5  # short of the evidence that is needed
+_WORTH_HEARING_NATS = 1.2  # short of the evidence that is needed
 
 
 @dataclass(frozen=True)
@@ -54,10 +55,10 @@ class LanguageWatch:
         candidates = list(itertools.islice(candidates_among(pauses, earlier, now_s), _CANDIDATES))
         if now_s < FIRST_LOOK_S:  # a short call is worth hearing again only for a gap
             candidates = [each for each in candidates if each.pause.is_gap]
-        elif candidates or not is_last:
+        else:
             self._record_phrases(pauses, now_s, is_last)
             candidates = self._promising(candidates)
-        changes = [self._weigh(each, self._scoring.judge) for each in candidates]
+        changes = [self._weigh(each, self.verdict) for each in candidates]
         changes = [change for change in changes if change.has_two_languages]
         self.next_look_s = now_s + _LOOK_EVERY_S
         is_brewing = any(change.candidate.until_s == now_s for change in changes)
@@ -66,6 +67,14 @@ class LanguageWatch:
         proven = [change for change in changes if change.spare_nats > 0]
         best = max(proven, key=lambda change: change.fit_nats, default=None)
         return best.candidate.pause.middle_s if best else None
+
+    def verdict(self, start_s: float, end_s: float) -> Verdict:
+        """A run of whole phrases that leaves no doubt is not worth hearing again as one."""
+        if start_s in self.phrase_ends_s and end_s in self.phrase_ends_s:
+            recorded = self._scoring.judge_recorded(start_s, end_s)
+            if self._policy.decide(recorded.probabilities, 0, 0, False).confidence > _SURE:
+                return recorded
+        return self._scoring.judge(start_s, end_s)
 
     def _find_pauses(self, since_s: float) -> tuple[list[Pause], list[Pause]]:
         """Those since then, and the long ones before."""

@@ -8,6 +8,7 @@ from dataclasses import replace
 from edgelid.decision import Decision, Status
 from edgelid.engine.follower import Follower
 from edgelid.engine.language_watch import FIRST_LOOK_S
+from edgelid.engine.pauses import find_pauses
 from edgelid.engine.scoring import MAX_WINDOW_S, Scoring
 from edgelid.engine.transmission import Judging
 from edgelid.engine.verdict import Verdict
@@ -16,7 +17,7 @@ from edgelid.plugin.stream_events import Decided
 
 _MIN_LANGUAGE_S = 2.0
 # In so little speech, a second language leaves the first in doubt.
-_SURE_OF_ONE_LANGUAGE = 0.998
+_SURE_OF_ONE_LANGUAGE = 0.99
 
 
 def decide_recording(judging: Judging, speech: Iterator[Speech]) -> Decision:
@@ -31,13 +32,21 @@ def decide_recording(judging: Judging, speech: Iterator[Speech]) -> Decision:
         scoring.add(piece.samples)
     span = (first[0].start_sample, piece.start_sample + len(piece.samples)) if first else (0, 0)
     whole = scoring.finish().decided(judging.policy, span[0] / rate_hz, span[1] / rate_hz, True)
-    is_one_call = sum(piece.is_last for piece in first) == 1
-    if scoring.length_s < FIRST_LOOK_S or (
-        is_one_call and whole.confidence > _SURE_OF_ONE_LANGUAGE
-    ):
+    if scoring.length_s < FIRST_LOOK_S or not _may_be_bilingual(first, whole, scoring, rate_hz):
         return whole
     in_parts = _by_transmission(judging, first)
     return in_parts if in_parts.seconds_by_language else whole
+
+
+def _may_be_bilingual(
+    speech: list[Speech], whole: Decision, scoring: Scoring, rate_hz: int
+) -> bool:
+    lengths_s = itertools.accumulate(len(piece.samples) / rate_hz for piece in speech)
+    breaks_s = [at_s for at_s, piece in zip(lengths_s, speech, strict=True) if piece.is_last]
+    if whole.confidence < _SURE_OF_ONE_LANGUAGE:
+        pauses = find_pauses(scoring.audio_from(0), rate_hz)
+        breaks_s += [pause.middle_s for pause in pauses if pause.is_between_words]
+    return any(_MIN_LANGUAGE_S <= at_s <= scoring.length_s - _MIN_LANGUAGE_S for at_s in breaks_s)
 
 
 def _by_transmission(judging: Judging, speech: Iterable[Speech]) -> Decision:

@@ -70,10 +70,14 @@ class Scoring:
         self._settled = end
         self._pieces = [piece for piece in self._pieces if piece.middle >= self._audio.start]
 
-    def finish(self) -> Verdict:
-        """On all the speech, which ends here."""
+    def close(self) -> None:
+        """The speech ends here, so the streams may hold nothing back."""
         if self.length_s >= MIN_WINDOW_S:
             self._feed_until(self._audio.end, is_last=True)
+
+    def finish(self) -> Verdict:
+        """On all the speech, which ends here."""
+        self.close()
         return self.judge()
 
     def judge(self, start_s: float = 0, end_s: float = math.inf) -> Verdict:

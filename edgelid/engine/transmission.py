@@ -119,7 +119,9 @@ class Transmission:
 
     def _conclude(self) -> Decision:
         end_s = self.length / self._rate_hz
-        verdict = self._scoring.judge(0, end_s) if self._is_cut_short else self._scoring.finish()
+        if not self._is_cut_short:
+            self._scoring.close()
+        verdict = self._watch.verdict(0, end_s)
         if self._judging.on_final:
             self._judging.on_final(verdict)
         return self._decided(verdict, 0, end_s, final=True)

@@ -12,13 +12,13 @@ _BLOCK_S = 0.128
 _SPECTRUM_S = 0.064
 _SPECTRA = 4  # a voice seldom holds one pitch and one level through so many
 _LOW_HZ, _HIGH_HZ = 220, 3800
-_MIN_SHARE = 0.015  # of the power, in each of the spectra
+_MIN_SHARE = 0.03  # of the power, in each of the spectra
 _STEADY_POWER = 0.35
 _ABOVE_NEIGHBOURS = 25
 _NEIGHBOUR_BINS = 4
 _MAX_TONES = 3
 _HELD_BLOCKS = 2  # speech may hide a tone for a moment
-_NOTCH_S = 0.016
+_NOTCH_S = 0.02  # twice for each tone, which must fit in a block
 # What is left of a tone is steady, which covers what the notch misses of its drift.
 _LEFT = 0.02
 
@@ -30,10 +30,14 @@ class WhistleFilter:
         self._rate_hz = rate_hz
         self._block = round(_BLOCK_S * rate_hz)
         self._window = _hann(round(_SPECTRUM_S * rate_hz))
-        self._bins = slice(round(_LOW_HZ * _SPECTRUM_S), round(_HIGH_HZ * _SPECTRUM_S))
+        self._bins = slice(
+            round(_LOW_HZ * _SPECTRUM_S), min(round(_HIGH_HZ * _SPECTRUM_S), len(self._window) // 2)
+        )
         self._recent: Samples = np.zeros(self._block, np.float32)
         """The last whole block, and what there is of the next."""
-        self._spectra: Floats = self._power(np.zeros((_SPECTRA - 1, self._block), np.float32))
+        self._spectra: Floats = np.zeros(
+            (_SPECTRA - 1, self._bins.stop - self._bins.start), np.float32
+        )
         self._tones: dict[float, int] = {}
         """Each frequency, and for how many more blocks it is notched."""
         self._taps: np.ndarray | None = None
@@ -59,12 +63,14 @@ class WhistleFilter:
         return np.abs(spectra[:, self._bins]) ** 2
 
     def _add_spectra(self, samples: Samples) -> dict[int, Floats]:
-        """The last few spectra, for each block in which one frequency was strong in all of them."""
+        """The last few spectra, for each block in which one frequency was strong and steady."""
         spectra = np.concatenate([self._spectra, self._power(samples.reshape(-1, self._block))])
         self._spectra, count = spectra[1 - _SPECTRA :].copy(), len(spectra) - _SPECTRA + 1
-        is_strong = spectra > _MIN_SHARE * spectra.sum(axis=1, keepdims=True)
-        is_near = is_strong[:, 1:] | is_strong[:, :-1]
-        lasts = functools.reduce(np.logical_and, (is_near[i : i + count] for i in range(_SPECTRA)))
+        near = np.maximum(spectra[:, 1:], spectra[:, :-1])
+        near *= near > _MIN_SHARE * spectra.sum(axis=1, keepdims=True)
+        in_turn = [near[first : first + count] for first in range(_SPECTRA)]
+        least, most = (functools.reduce(pick, in_turn) for pick in (np.minimum, np.maximum))
+        lasts = least > _STEADY_POWER * most
         return {n: spectra[n : n + _SPECTRA] for n in lasts.any(axis=1).nonzero()[0].tolist()}
 
     def _follow(self, tone_bins: list[float]) -> None:

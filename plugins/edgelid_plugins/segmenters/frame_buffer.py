@@ -1,5 +1,7 @@
 """The recent past of a channel, in frames that are numbered from the start of the stream."""
 
+import math
+
 import numpy as np
 
 from edgelid.api import Samples, speech_band
@@ -18,7 +20,7 @@ class FrameBuffer:
         self.frame_samples = round(FRAME_S * rate_hz)
         self._rate_hz = rate_hz
         self._silence = SilenceLevel()
-        self._silences_db: list[float] = []
+        self._silences: list[float] = []
         self._samples: Samples = np.zeros(0, np.float32)
         self._sounds: list[Sound] = []
         self._first_frame = 0
@@ -32,14 +34,13 @@ class FrameBuffer:
             return []
         frames = self._samples[len(self._sounds) * size : end].reshape(-1, size)
         passed = speech_band(frames, self._rate_hz)
-        energy = np.vecdot(passed, passed).astype(float)
-        levels_db = 10 * np.log10(energy / (2 * size) + 1e-30)
-        silences_db = self._silence.follow(passed, levels_db.tolist())
-        self._silences_db += silences_db
-        energy += 2 * size * 10 ** (np.array(silences_db) / 10)
-        likeness = 0.98 * np.vecdot(passed[:, 1:], passed[:, :-1])
-        tilt = (energy + likeness) / (energy - likeness)
-        sounds: list[Sound] = (10 * np.log10(energy / (2 * size)) + 10j * np.log10(tilt)).tolist()
+        power = np.vecdot(passed, passed).astype(float) / (2 * size)
+        silences = self._silence.follow(passed, power.tolist())
+        self._silences += silences
+        power += silences
+        likeness = 0.98 / (2 * size) * np.vecdot(passed[:, 1:], passed[:, :-1])
+        tilt = (power + likeness) / (power - likeness)
+        sounds: list[Sound] = (10 * np.log10(power) + 10j * np.log10(tilt)).tolist()
         self._sounds += sounds
         return sounds
 
@@ -53,7 +54,7 @@ class FrameBuffer:
 
     def silence_db(self, end: int) -> float:
         """The level of digital silence, as it stood after so many frames."""
-        return self._silences_db[end - 1 - self._first_frame]
+        return 10 * math.log10(self._silences[end - 1 - self._first_frame])
 
     def is_hiss(self, start: int, end: int) -> bool:
         """Whether the frames have no pitch."""
@@ -65,5 +66,5 @@ class FrameBuffer:
     def forget_before(self, frame: int) -> None:
         if (count := frame - self._first_frame) > 0:
             self._samples = self._samples[count * self.frame_samples :]
-            del self._sounds[:count], self._silences_db[:count]
+            del self._sounds[:count], self._silences[:count]
             self._first_frame = frame

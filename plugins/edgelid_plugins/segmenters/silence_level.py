@@ -4,37 +4,38 @@ import numpy as np
 
 from edgelid.api import Samples
 
-SILENCE_DBFS = -90.0  # about one 16-bit step, so that dither equals digital silence
-_BELOW_LOUDEST_DB = 45
+# These are powers, with full scale at 1.
+_SILENCE = 1e-9  # about one 16-bit step, so that dither equals digital silence
+_BELOW_LOUDEST = 10**-4.5
+_LOUD = _SILENCE / _BELOW_LOUDEST
+_NOTHING = 1e-18  # about one 32-bit step
 _HELD_FRAMES = 1500
-_NOTHING_DB = -180  # below one step of 32-bit audio
 # The square of a frame's mean magnitude, over its mean square. Stray bits fill less than a voice.
 _MIN_FILL = 0.55
 
 
 class SilenceLevel:
-    """`SILENCE_DBFS`, or lower while the loudest of the recent frames is too close to that."""
+    """-90 dBFS, or 45 dB below the loudest of the recent frames if that is lower."""
 
     def __init__(self) -> None:
-        self._loudest_db = -np.inf
+        self._loudest = _NOTHING
+        self._silence = _SILENCE
         self._age = 0
 
-    def follow(self, frames: Samples, levels_db: list[float]) -> list[float]:
-        """What it is at each of the next frames."""
-        silences_db, enough_db = [], SILENCE_DBFS + _BELOW_LOUDEST_DB
-        loudest_db, age = self._loudest_db, self._age
-        for number, level_db in enumerate(levels_db):
-            if (age := age + 1) > _HELD_FRAMES:
-                loudest_db = -np.inf
-            if level_db >= enough_db:
-                loudest_db, age = enough_db, 0
-            elif level_db > max(loudest_db, _NOTHING_DB) and _is_filled(frames[number]):
-                loudest_db, age = level_db, 0
-            silences_db.append(
-                SILENCE_DBFS if loudest_db == -np.inf else loudest_db - _BELOW_LOUDEST_DB
-            )
-        self._loudest_db, self._age = loudest_db, age
-        return silences_db
+    def follow(self, frames: Samples, powers: list[float]) -> list[float]:
+        """Its power at each of the next frames."""
+        silences = []
+        for number, power in enumerate(powers):
+            if power >= _LOUD:
+                self._loudest, self._silence, self._age = _LOUD, _SILENCE, 0
+            elif power > self._loudest and _is_filled(frames[number]):
+                self._loudest, self._silence, self._age = power, power * _BELOW_LOUDEST, 0
+            elif self._age < _HELD_FRAMES:
+                self._age += 1
+            else:
+                self._loudest, self._silence = _NOTHING, _SILENCE
+            silences.append(self._silence)
+        return silences
 
 
 def _is_filled(frame: Samples) -> bool:
