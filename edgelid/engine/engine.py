@@ -7,11 +7,11 @@ from numpy.typing import ArrayLike
 
 from edgelid.audio.samples import Audio, to_mono
 from edgelid.decision import Decision
+from edgelid.engine.judging import Judging
 from edgelid.engine.policy import Policy
 from edgelid.engine.recording import decide_recording
 from edgelid.engine.speech_finder import speech_in
 from edgelid.engine.stream import Stream, StreamOptions
-from edgelid.engine.transmission import Judging
 from edgelid.host import PluginHost
 from edgelid.model.shipped import DEFAULT_MODEL
 from edgelid.model.stage_graph import Model

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Generator, Iterable, Iterator
 
 from edgelid.audio.samples import Audio, Samples
-from edgelid.engine.transmission import Judging, Transmission
+from edgelid.engine.judging import Judging
+from edgelid.engine.transmission import Transmission
 from edgelid.plugin.segmenter import Speech
 from edgelid.plugin.stream_events import Decided, Heard, Opened, StreamEvent
 

@@ -22,7 +22,8 @@ _MIN_PHRASE_S, _OVERDUE_PHRASE_S, _MAX_PHRASE_S = 1.5, 3.0, 3.5
 _CANDIDATES = 4
 _SURE = 0.99
 _OTHER_WEIGHT = 0.15
-_WORTH_HEARING_NATS = 1.2  # short of the evidence that is needed
+# A windowed model hears both sides again if the record is no further short of proof than this.
+_WORTH_HEARING_NATS = 1.2
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from edgelid.decision import Decision, Status
 from edgelid.engine.follower import Follower
+from edgelid.engine.judging import Judging
 from edgelid.engine.language_watch import FIRST_LOOK_S
 from edgelid.engine.pauses import find_pauses
 from edgelid.engine.scoring import MAX_WINDOW_S, Scoring
-from edgelid.engine.transmission import Judging
 from edgelid.engine.verdict import Verdict
 from edgelid.plugin.segmenter import Speech
 from edgelid.plugin.stream_events import Decided

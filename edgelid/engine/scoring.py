@@ -18,7 +18,7 @@ MAX_WINDOW_S = 10
 # An overfull window gives up only this much, so that the last one is never a scrap.
 SETTLED_WINDOW_S = 7
 MIN_WINDOW_S = 0.2
-_HELD_S = MAX_WINDOW_S + SETTLED_WINDOW_S
+_HELD_S = 2 * MAX_WINDOW_S  # a window may end up to a window ago
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,9 @@ class _Piece:
 class Scoring:
     """Streaming stages get each sample once. The others get a window for each stretch judged."""
 
-    def __init__(self, model: Model, explain: bool = False, piece_s: float = SETTLED_WINDOW_S):
+    def __init__(
+        self, model: Model, explain: bool = False, piece_s: float = SETTLED_WINDOW_S
+    ) -> None:
         """The streams are fed at most `piece_s` at a time, so the record is that fine."""
         self._model = model
         self._explain = explain
@@ -112,7 +114,9 @@ class Scoring:
         middle = (start + end - 1) // 2
         self._tokens += [(middle, tokens_in(outputs, self._streams))] if self._explain else []
         kept = {name: outputs[name] for name in schedule.window_inputs - {AUDIO}}
-        self._pieces += [_Piece(middle, kept)] if kept else []
+        if kept:
+            self._pieces.append(_Piece(middle, kept))
+            self._windows.clear()
 
     def _window(self, start: int, end: int) -> tuple[dict[str, Scores], Tokens]:
         if not self._model.schedule.windowed_scorers or end - start < MIN_WINDOW_S * self._rate_hz:

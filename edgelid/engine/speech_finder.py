@@ -12,7 +12,7 @@ from edgelid.model.stage_graph import Model
 from edgelid.plugin.segmenter import Segmenter, Speech
 
 _NOTHING: Samples = np.zeros(0, np.float32)
-_LOOK_BACK_S = 12
+_LOOK_BACK_S = 12  # as far as a change of language may lie behind the segmenter
 
 
 class SpeechFinder:

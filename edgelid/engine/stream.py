@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 from edgelid.audio.samples import to_mono
 from edgelid.decision import Decision
 from edgelid.engine.follower import Follower
+from edgelid.engine.judging import Judging
 from edgelid.engine.policy import Policy
 from edgelid.engine.speech_finder import SpeechFinder
-from edgelid.engine.transmission import Judging
 from edgelid.model.stage_graph import Model
 from edgelid.plugin.stream_events import Decided, StreamEvent
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TypeVar
 
 from edgelid.audio.samples import Samples
@@ -13,26 +12,12 @@ from edgelid.engine.checkpoints import (
     STREAMED_EVERY_S,
     next_provisional_s,
 )
+from edgelid.engine.judging import Judging
 from edgelid.engine.language_watch import LanguageWatch
-from edgelid.engine.policy import Policy
 from edgelid.engine.scoring import Scoring
 from edgelid.engine.verdict import Verdict
-from edgelid.model.stage_graph import Model
 
 T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Judging:
-    """How all of a stream's transmissions are judged."""
-
-    model: Model
-    policy: Policy
-    provisional: bool
-    explain: bool
-    on_error: Callable[[Exception], None] | None = None
-    on_final: Callable[[Verdict], None] | None = None
-    eager: bool = False
 
 
 class Transmission:
@@ -55,7 +40,7 @@ class Transmission:
     def samples_to_checkpoint(self) -> int:
         """How many more may be added before a look or a decision is due."""
         end = MAX_TRANSMISSION_S * self._rate_hz
-        return int(min(self._next_provisional, self._next_look, end)) - self.length
+        return max(int(min(self._next_provisional, self._next_look, end)) - self.length, 0)
 
     @property
     def is_full(self) -> bool:
