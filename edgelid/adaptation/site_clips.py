@@ -34,6 +34,8 @@ class SiteClips:
         renamed = (replace(clip, language=known_as(clip.language, known)) for clip in listed)
         spoken = [clip for clip in dict.fromkeys(renamed) if clip.language != NO_SPEECH]
         wanted = [known_as(name, known) for name in wanted]
+        if wanted and len(set(wanted) - {OTHER}) < 2:
+            raise EdgelidError("A model names at least two languages. Give --languages another.")
         counts = Counter(clip.language for clip in spoken if clip.language != OTHER)
         common = [name for name, count in counts.items() if count >= MIN_CLIPS]
         # With only one common language, a rare one is the second, and must be asked for.

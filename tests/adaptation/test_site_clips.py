@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from edgelid.adaptation.hold_out import HoldOut
 from edgelid.adaptation.site_clips import MAX_CLIPS, SiteClips
 from edgelid.adaptation.starting_model import shipped_model_for
-from edgelid.api import DEFAULT_MODEL, open_bundle
+from edgelid.api import DEFAULT_MODEL, EdgelidError, open_bundle
 from edgelid.corpus.manifest import Clip
 from edgelid.model.shipped import shipped_models
 
@@ -32,6 +32,15 @@ def test_a_stray_label_counts_as_other_and_is_named():
     site = SiteClips.of(clips_in(es=9, en=9, gl=2, other=1, no_speech=4))
     assert site.languages == ["en", "es"]
     assert list(site.remarks()) == ["Clips: 9 en, 9 es, 3 other.", "Counted as other: 2 gl."]
+
+
+def test_one_wanted_language_is_refused():
+    with pytest.raises(EdgelidError, match="at least two"):
+        SiteClips.of(clips_in(es=9, en=9), ["es", "other"])
+
+
+def test_a_language_goes_by_the_code_that_the_model_knows():
+    assert SiteClips.of(clips_in(nb=3, no=3, en=9), known=["no", "en"]).languages == ["en", "no"]
 
 
 @pytest.mark.parametrize("languages", [{"es", "en"}, {"es"}])
