@@ -17,7 +17,7 @@ from edgelid.plugin.stream_events import Decided
 
 _MIN_LANGUAGE_S = 2.0
 # In so little speech, a second language leaves the first in doubt.
-_SURE_OF_ONE_LANGUAGE = 0.99
+_SURE_OF_ONE_CALL, _SURE_OF_SEVERAL = 0.98, 0.998
 
 
 def decide_recording(judging: Judging, speech: Iterator[Speech]) -> Decision:
@@ -41,9 +41,11 @@ def decide_recording(judging: Judging, speech: Iterator[Speech]) -> Decision:
 def _may_be_bilingual(
     speech: list[Speech], whole: Decision, scoring: Scoring, rate_hz: int
 ) -> bool:
+    if whole.confidence > _SURE_OF_SEVERAL:
+        return False
     lengths_s = itertools.accumulate(len(piece.samples) / rate_hz for piece in speech)
     breaks_s = [at_s for at_s, piece in zip(lengths_s, speech, strict=True) if piece.is_last]
-    if whole.confidence < _SURE_OF_ONE_LANGUAGE:
+    if whole.confidence < _SURE_OF_ONE_CALL:
         pauses = find_pauses(scoring.audio_from(0), rate_hz)
         breaks_s += [pause.middle_s for pause in pauses if pause.is_between_words]
     return any(_MIN_LANGUAGE_S <= at_s <= scoring.length_s - _MIN_LANGUAGE_S for at_s in breaks_s)
@@ -55,7 +57,7 @@ def _by_transmission(judging: Judging, speech: Iterable[Speech]) -> Decision:
     for event in itertools.chain(follower.follow(speech), follower.end()):
         if isinstance(event, Decided):
             tally.count(event.decision)
-    pooled = tally.verdict.decided(judging.policy, tally.start_s or 0, tally.end_s, final=True)
+    pooled = tally.verdict.decided(judging.policy, tally.start_s or 0.0, tally.end_s, final=True)
     seconds = dict(sorted(tally.seconds.items(), key=lambda item: -item[1]))
     if sum(each_s >= _MIN_LANGUAGE_S for each_s in seconds.values()) < 2:
         return pooled

@@ -145,7 +145,7 @@ def main(speech: Path, mixed: Path | None, model: str, count: int, training: boo
     print("|---|---|---|---|", *alternating(engine, calls, rng), sep="\n")
     print("\n| Continuous speech | Time labelled rightly | Changes found within 3 s ", end="")
     print("| Median error | Delay of the final: median, 90% |")
-    print("|---|---|---|---|---|", *continuous(engine, pools, count // 5, rng), sep="\n")
+    print("|---|---|---|---|---|", *continuous(engine, pools, count // 2, rng), sep="\n")
     print("\n| Clips | Count | Torn, by ear | Torn, under a carrier | Split at all, under one |")
     print("|---|---|---|---|---|")
     print(torn(engine, "One language", [call for pool in pools.values() for call in pool]))
