@@ -19,6 +19,7 @@ _LOOK_BACK_S = 8.0
 _LOOK_EVERY_S = 1.0
 # A windowed model hears the speech phrase by phrase. It is looked at when a phrase is overdue.
 _MIN_PHRASE_S, _OVERDUE_PHRASE_S, _MAX_PHRASE_S = 1.5, 3.0, 3.5
+_STREAM_LAG_S = 0.3  # a stream waits for a whole chunk, so it gives its scores late
 _CANDIDATES = 4
 _SURE = 0.99
 _OTHER_WEIGHT = 0.15
@@ -44,6 +45,7 @@ class LanguageWatch:
         self._policy = policy
         self._rate_hz = model.spec.rate_hz
         self._is_windowed = bool(model.schedule.windowed_scorers)
+        self.lag_s = 0 if self._is_windowed else _STREAM_LAG_S
         self._pauses: list[Pause] = []
         self.phrase_ends_s = [0.0]
         """The record is whole up to the last."""
@@ -116,8 +118,8 @@ class LanguageWatch:
         return [change.candidate for change in changes]
 
     def _weigh(self, candidate: Candidate, judge: Callable[[float, float], Verdict]) -> _Change:
-        at_s = candidate.pause.middle_s
-        before, after = self._shares(judge(0, at_s)), self._shares(judge(at_s, candidate.until_s))
+        at_s, until_s = candidate.pause.middle_s + self.lag_s, candidate.until_s + self.lag_s
+        before, after = self._shares(judge(0, at_s)), self._shares(judge(at_s, until_s))
         if not (before and after):
             return _Change(candidate, -math.inf, -math.inf, has_two_languages=False)
         same = sum(share * after.get(name, 0) for name, share in before.items())

@@ -106,7 +106,7 @@ class Transmission:
         end_s = self.length / self._rate_hz
         if not self._is_cut_short:
             self._scoring.close()
-        verdict = self._watch.verdict(0, end_s)
+        verdict = self._watch.verdict(0, end_s + self._watch.lag_s)
         if self._judging.on_final:
             self._judging.on_final(verdict)
         return self._decided(verdict, 0, end_s, final=True)
