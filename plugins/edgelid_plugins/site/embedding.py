@@ -8,8 +8,8 @@ from edgelid import api
 from edgelid_plugins.classifiers.regression import log_softmax
 
 HIDDEN = "hidden"
-_NOMINAL_ROW_S = 0.04
-"""Rows may differ in length, and pieces pool to the mean of all only if each row weighs alike."""
+_NOMINAL_FRAME_S = 0.04
+"""Frames may differ in length, and pieces pool to the mean of all only if each weighs alike."""
 
 
 class Embedding(api.Streaming, api.Scorer):
@@ -20,7 +20,9 @@ class Embedding(api.Streaming, api.Scorer):
         if rows is None:
             rows = np.exp(log_softmax(emissions.log_scores))
         mean = rows.sum(axis=0, dtype=np.float32) / max(len(rows), 1)
-        return api.Scores({"embedding": mean}, len(rows) * _NOMINAL_ROW_S)
+        frames = len(emissions.log_scores)
+        frame_s = _NOMINAL_FRAME_S if len(rows) == frames else emissions.frame_s
+        return api.Scores({"embedding": mean}, frames * frame_s if len(rows) else 0.0)
 
     def start(self) -> api.StageStream:
         return _PieceByPiece(self)
