@@ -59,7 +59,7 @@ def test_a_few_clusters_stand_in_for_whispers_padding(whisper, speech):
         return (prediction.logits[0] - wanted + wanted.mean()).abs().max()
 
     assert distance(network(padded)) < 1e-3
-    assert distance(unpadded(network, en, 0.16, 2)(es)) < distance(network(es)) / 4
+    assert distance(unpadded(network, en, 0.16)(es)) < distance(network(es)) / 4
 
 
 def test_a_language_that_whisper_lacks_is_named(whisper):

@@ -35,12 +35,13 @@ class WorldRecognizer(api.Recognizer):
         The extra `hidden` is the encoder's output, with a row for each 40 ms.
         """
         features = whisper_features(audio.resampled(RATE_HZ).samples)
-        logits, [frames] = self._session.run(None, {"features": features[None]})
+        pooling = np.array(1 if audio.duration_s <= self.settings.full_rate_s else 2, np.int64)
+        logits, [frames] = self._session.run(None, {"features": features[None], "pooling": pooling})
         blank = np.full((1, 1), np.finfo(np.float32).min)
         return api.Emissions(
             np.concatenate([blank, log_softmax(logits)], axis=1),
             audio.duration_s,
             api.CtcTopology(self.languages),
             speech_s=audio.duration_s,
-            extras={"hidden": frames},
+            extras={"hidden": frames[:: 2 // pooling]},
         )

@@ -1,4 +1,4 @@
-"""How the network is made."""
+"""How the network is made and run."""
 
 from typing import Annotated
 
@@ -12,8 +12,8 @@ Weight = Annotated[float, Meta(ge=0)]
 class WorldSettings(api.Settings):
     base: str = "openai/whisper-tiny"
     teacher: str = "openai/whisper-base"
-    full_rate_layers: Annotated[int, Meta(ge=0)] = 1
-    """After these, neighbouring frames are averaged."""
+    full_rate_s: Weight = 5.5
+    """A longer window has evidence to spare, so its frames are averaged in pairs to save time."""
     silence_s: Weight = 0.16
     """As much of the padding as is really run."""
     steps: Annotated[int, Meta(ge=0)] = 800

@@ -12,7 +12,7 @@ from torch.nn import functional
 from edgelid_plugins.recognizers.world.features import STRIDE
 from edgelid_plugins.recognizers.world.settings import WorldSettings
 from edgelid_plugins.recognizers.world.training.batches import COPIES, Batch
-from edgelid_plugins.recognizers.world.training.network import Network, halved
+from edgelid_plugins.recognizers.world.training.network import IN_PAIRS, Network, pooled
 
 _TEMPERATURE = 2.0  # lets the languages that have no clips be taught by their small shares
 _LABEL_NATS = 2.0
@@ -40,7 +40,7 @@ class Teachers:
     def targets(self, batch: Batch) -> Targets:
         taught, base = self._teacher(batch.clean), self._base(batch.clean)
         count = batch.clean.shape[1] // STRIDE
-        frames = [halved(each.frames)[:, :count].float() for each in (taught, base)]
+        frames = [pooled(each.frames, IN_PAIRS)[:, :count].float() for each in (taught, base)]
         logits = taught.logits + self._label_bonus[batch.labels]
         return Targets(*(torch.cat([each] * COPIES) for each in (logits, *frames)))
 
@@ -63,9 +63,8 @@ class Student(nn.Module):
         )
 
     def loss(self, batch: Batch, targets: Targets) -> Tensor:
-        logits, frames = self.network(batch.degraded)
-        if self.network.full_rate_layers >= len(self.network.encoder):
-            frames = halved(frames)
+        # In pairs is cheaper, and what is learnt carries over to the full rate.
+        logits, frames = self.network(batch.degraded, IN_PAIRS)
         frames = frames[:, : targets.base_frames.shape[1]]
         said, taught = ((each / _TEMPERATURE).log_softmax(1) for each in (logits, targets.logits))
         answer = functional.kl_div(said, taught, reduction="batchmean", log_target=True)

@@ -1,7 +1,7 @@
 """Whisper's encoder and one step of its decoder, with a few keys and values for the padding."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -11,6 +11,7 @@ from edgelid_plugins.recognizers.world.features import BANDS, SILENCE, STRIDE
 
 HEAD_WIDTH = 64
 PADDED_FRAMES = 3000
+UNPOOLED, IN_PAIRS = torch.tensor(1), torch.tensor(2)
 
 
 class Prediction(NamedTuple):
@@ -43,26 +44,26 @@ class Attention(nn.Module):
 
 
 class SelfAttention(Attention):
-    def forward(self, x: Tensor) -> Tensor:
+    def forward(self, x: Tensor, log_pooling: Tensor) -> Tensor:
         x = self.norm(x)
         keys = _followed_by(self.by_head(self.key(x)), self.padding_keys)
         values = _followed_by(self.by_head(self.value(x)), self.padding_values)
         no_bias = x.new_zeros(self.heads, x.shape[1])
-        bias = torch.cat([no_bias, self.padding_log_sizes], dim=1)[None, :, None].to(keys.dtype)
+        bias = torch.cat([no_bias, self.padding_log_sizes - log_pooling], dim=1).to(keys.dtype)
         # By hand, since the fused kind is slower in bfloat16 on a CPU.
         query = self.by_head(self.query(x)) / math.sqrt(HEAD_WIDTH)
-        heard = (query @ keys.transpose(2, 3) + bias).softmax(3) @ values
+        heard = (query @ keys.transpose(2, 3) + bias[:, None]).softmax(3) @ values
         return self.out(heard.transpose(1, 2).flatten(2))
 
 
 class CrossAttention(Attention):
-    def forward(self, token: Tensor, frames: Tensor) -> Tensor:
+    def forward(self, token: Tensor, frames: Tensor, log_pooling: Tensor) -> Tensor:
         """With one token, it is cheaper to project on its side than to project every frame."""
         by_head = self.heads, HEAD_WIDTH, -1
         query = self.query(self.norm(token)).reshape(-1, self.heads, HEAD_WIDTH).transpose(0, 1)
         query = query / math.sqrt(HEAD_WIDTH)
         of_frames = (query @ self.key.weight.reshape(by_head)).transpose(0, 1) @ _mT(frames)
-        of_padding = query @ _mT(self.padding_keys) + self.padding_log_sizes[:, None]
+        of_padding = query @ _mT(self.padding_keys) + self.padding_log_sizes[:, None] - log_pooling
         shares = torch.cat([of_frames.transpose(0, 1), of_padding], dim=2).softmax(2)
         to_frames, to_padding = shares[..., : frames.shape[1]], shares[..., frames.shape[1] :]
         mean_frame = (to_frames.transpose(0, 1) @ frames).transpose(0, 1)
@@ -77,8 +78,8 @@ class EncoderLayer(nn.Module):
         super().__init__()
         self.attention, self.feed_forward = SelfAttention(width), _feed_forward(width)
 
-    def forward(self, x: Tensor) -> Tensor:
-        x = x + self.attention(x)
+    def forward(self, x: Tensor, log_pooling: Tensor) -> Tensor:
+        x = x + self.attention(x, log_pooling)
         return x + self.feed_forward(x)
 
 
@@ -89,9 +90,9 @@ class DecoderLayer(nn.Module):
         self.self_attention = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, width))
         self.attention, self.feed_forward = CrossAttention(width), _feed_forward(width)
 
-    def forward(self, token: Tensor, frames: Tensor) -> Tensor:
+    def forward(self, token: Tensor, frames: Tensor, log_pooling: Tensor) -> Tensor:
         token = token + self.self_attention(token)
-        token = token + self.attention(token, frames)
+        token = token + self.attention(token, frames, log_pooling)
         return token + self.feed_forward(token)
 
 
@@ -101,7 +102,7 @@ class Network(nn.Module):
 
     def __init__(self, width: int, layers: int, languages: int) -> None:
         super().__init__()
-        self.full_rate_layers, self.silent_frames = layers, 0
+        self.silent_frames = 0
         # Whisper's two convolutions, as matrices, since only those run fast in int8.
         self.stem, self.downsample = nn.Linear(3 * BANDS, width), nn.Linear(3 * width, width)
         self.register_buffer("positions", torch.zeros(PADDED_FRAMES // 2, width))
@@ -111,23 +112,28 @@ class Network(nn.Module):
         self.decoder = nn.ModuleList(DecoderLayer(width) for _ in range(layers))
         self.language_head = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, languages, False))
 
-    def forward(self, features: Tensor) -> Prediction:
-        """`features` are shaped (clips, frames, bands), with a multiple of `STRIDE` frames."""
+    def forward(self, features: Tensor, pooling: Tensor = UNPOOLED) -> Prediction:
+        """`features` are shaped (clips, frames, bands), with a multiple of `STRIDE` frames.
+
+        After the first layer, each `pooling` frames become one, and the padding shrinks alike.
+        """
         silence = features.new_full((features.shape[0], self.silent_frames, BANDS), SILENCE)
         x = functional.gelu(self.stem(_in_threes(torch.cat([features, silence], dim=1), 1)))
         x = functional.gelu(self.downsample(_in_threes(x, STRIDE // 2)))
-        x = x + self.positions[: x.shape[1]]
-        for depth, layer in enumerate(self.encoder):
-            x = layer(halved(x) if depth == self.full_rate_layers else x)
+        first, *rest = self.encoder
+        x = pooled(first(x + self.positions[: x.shape[1]], torch.zeros(())), pooling)
+        log_pooling = pooling.float().log()
+        for layer in rest:
+            x = layer(x, log_pooling)
         frames, token = self.encoder_norm(x), self.start_token.expand(x.shape[0], -1)
         for layer in self.decoder:
-            token = layer(token, frames)
+            token = layer(token, frames, log_pooling)
         with torch.autocast(token.device.type, enabled=False):  # the logits are large and close
             return Prediction(self.language_head(token.float()), frames)
 
 
-def halved(frames: Tensor) -> Tensor:
-    return (frames[:, ::2] + frames[:, 1::2]) / 2
+def pooled(frames: Tensor, pooling: Any) -> Tensor:
+    return frames.reshape(frames.shape[0], -1, pooling, frames.shape[2]).mean(2)
 
 
 def _in_threes(frames: Tensor, stride: int) -> Tensor:

@@ -1,7 +1,6 @@
 """Sums up the silence that pads a clip to 30 s, so that it need never be run again."""
 
 import copy
-import math
 from contextlib import ExitStack
 
 import torch
@@ -22,26 +21,21 @@ _K_MEANS_STEPS = 12
 
 
 @torch.no_grad()
-def unpadded(
-    whisper: Network, features: Tensor, silence_s: float, full_rate_layers: int
-) -> Network:
+def unpadded(whisper: Network, features: Tensor, silence_s: float) -> Network:
     """A copy that runs only `silence_s` of the padding. `features` are of a few clips."""
     network = copy.deepcopy(whisper)
     silent_frames = round(silence_s / FRAME_S / STRIDE) * STRIDE
     first_left_out = (features.shape[1] + silent_frames) // 2
     attended = _attended_frames(network, features)
-    for place, (attention, frames) in enumerate(attended.items()):
+    for attention, frames in attended.items():
         padding = frames[:, first_left_out:].flatten(0, 1)[None]
         [keys], [values] = map(
             attention.by_head, (attention.key(padding), attention.value(padding))
         )
         members = _k_means(keys)
         log_sizes = (members.sum(2) / len(features)).clamp(1e-6).log()
-        # Once frames are averaged in pairs, the padding must count half as much too.
-        is_halved = full_rate_layers < len(network.encoder) and place >= full_rate_layers
-        log_sizes -= math.log(2) * is_halved
         attention.set_padding(_means(members, keys), _means(members, values), log_sizes)
-    network.silent_frames, network.full_rate_layers = silent_frames, full_rate_layers
+    network.silent_frames = silent_frames
     return network
 
 

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from edgelid import api
 from edgelid_plugins.recognizers.world.training.batches import Batches
-from edgelid_plugins.recognizers.world.training.network import Network
+from edgelid_plugins.recognizers.world.training.network import IN_PAIRS, Network
 
 _SAMPLE_CLIPS, _SAMPLE_CLIP_S = 40, 4.0
 # Without VNNI, x86 adds two products of a weight and an 8-bit input in 16 bits, and saturates.
@@ -33,7 +33,7 @@ def quantised(network: Network, data: api.TrainingSet) -> Network:
     with ExitStack() as hooks:
         for layer in layers:
             hooks.enter_context(layer.register_forward_pre_hook(round_layer))
-        network(features)
+        network(features, IN_PAIRS)
     return rounded
 
 

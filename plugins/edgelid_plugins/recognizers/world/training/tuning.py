@@ -9,7 +9,7 @@ from edgelid import api
 from edgelid_plugins.recognizers.world.settings import WorldSettings
 from edgelid_plugins.recognizers.world.training.batches import Batches
 from edgelid_plugins.recognizers.world.training.distillation import Student, Teachers
-from edgelid_plugins.recognizers.world.training.network import Network
+from edgelid_plugins.recognizers.world.training.network import IN_PAIRS, Network
 from edgelid_plugins.recognizers.world.training.padding import unpadded
 from edgelid_plugins.recognizers.world.training.pretrained import load_whisper
 
@@ -25,10 +25,10 @@ def tuned_network(
     batches, rng = Batches(data, languages, settings.batch_s), np.random.default_rng(data.seed)
     sample = batches.draw(_PADDED_CLIPS, _PADDED_CLIP_S, rng).clean
     base = load_whisper(settings.base, languages)
-    network = unpadded(base, sample, settings.silence_s, settings.full_rate_layers)
+    network = unpadded(base, sample, settings.silence_s)
     if settings.steps:
         teacher, base = (
-            unpadded(whisper, sample, _TEACHERS_SILENCE_S, len(whisper.encoder))
+            unpadded(whisper, sample, _TEACHERS_SILENCE_S)
             for whisper in (load_whisper(settings.teacher, languages), base)
         )
         teachers = Teachers(teacher, base, languages)
@@ -51,7 +51,7 @@ def even_out(network: Network, batches: Batches, share: float, rng: np.random.Ge
     """Lower each language's logit by a share of what it gets on other languages' clips."""
     batch = batches.draw(_EVENING_CLIPS, _EVENING_CLIP_S, rng)
     degraded = batch.degraded[: len(batch.labels)]
-    logits = torch.cat([network(part).logits for part in degraded.split(16)])
+    logits = torch.cat([network(part, IN_PAIRS).logits for part in degraded.split(16)])
     is_other = batch.labels[:, None] != torch.arange(logits.shape[1])
     leaning = (logits * is_other).sum(0) / is_other.sum(0).clamp(1)
     network.language_head[1].bias = torch.nn.Parameter(-share * leaning)
