@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from edgelid.decision import Decision, Status
+from edgelid.decision import MANY_CLASSES, Decision, Status
 from edgelid.engine.follower import Follower
 from edgelid.engine.judging import Judging
 from edgelid.engine.language_watch import FIRST_LOOK_S
@@ -45,7 +45,8 @@ def _may_be_bilingual(
         return False
     lengths_s = itertools.accumulate(len(piece.samples) / rate_hz for piece in speech)
     breaks_s = [at_s for at_s, piece in zip(lengths_s, speech, strict=True) if piece.is_last]
-    if whole.confidence < _SURE_OF_ONE_CALL:
+    # Among many languages some doubt is usual, and no sign of a second one.
+    if whole.confidence < _SURE_OF_ONE_CALL and len(whole.probabilities) <= MANY_CLASSES:
         pauses = find_pauses(scoring.audio_from(0), rate_hz)
         breaks_s += [pause.middle_s for pause in pauses if pause.is_between_words]
     return any(_MIN_LANGUAGE_S <= at_s <= scoring.length_s - _MIN_LANGUAGE_S for at_s in breaks_s)

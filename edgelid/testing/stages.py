@@ -76,7 +76,7 @@ def check_loaded_stage(model: Model, name: str, like: Model) -> None:
     sounds = [api.Audio(s, toy_speech.RATE_HZ).resampled(model.spec.rate_hz) for s in _sounds()]
     outputs = [model.outputs(audio)[name] for audio in sounds]
     for audio, output in zip(sounds, outputs, strict=True):
-        check_output(output, spec, model.output_types[name], audio, model.spec.languages)
+        check_output(output, spec, model.output_types[name], audio, model.stages[name].languages)
     for other_model, promise in [
         (model, "run must keep nothing from one transmission to the next"),
         (like, "load must restore all that fit learned"),

@@ -27,6 +27,8 @@ class DataSpec(Settings):
     """Further factors, by the name of a clip's folder. Zero leaves the folder out."""
     languages: tuple[str, ...] = ()
     """Take only these. By default all are taken, and those that the model lacks are `other`."""
+    part: str = ""
+    """Put all of them in this part, and leave the split of the rest as it is."""
 
     def __post_init__(self) -> None:
         self.languages = tuple(map(language_code, self.languages))
@@ -80,6 +82,8 @@ class Recipe(ModelSpec, kw_only=True):
         self.languages = tuple(map(language_code, self.languages))
         self.priors = {language_code(name): weight for name, weight in self.priors.items()}
         super().__post_init__()
+        if unknown := sorted({entry.part for entry in self.data} - {"", *self.split.parts}):
+            raise ValueError(f"data is put in the part {unknown[0]!r}, which is not defined")
         known = {*self.split.parts, *(entry.clips for entry in self.data)}
         for stage in self.stages:
             if unknown := sorted({*stage.fit.parts, *stage.fit.clips} - known):

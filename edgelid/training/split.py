@@ -31,7 +31,9 @@ def read_corpus(recipe: Recipe, folder: Path) -> list[TrainingClip]:
     if unheard and not recipe.inherits_languages:
         raise EdgelidError(f"No clip is in {unheard[0]!r}. Add some, or take it out of the recipe.")
     clip_counts = Counter((_speaker(clip), clip.language) for clip in clips)
-    parts = assign_parts(clips, recipe.split, recipe.seed)
+    to_split = [clip for entry, clip in listed if not entry.part]
+    assigned = iter(assign_parts(to_split, recipe.split, recipe.seed))
+    parts = [entry.part or next(assigned) for entry, _ in listed]
     return [
         TrainingClip(
             clip.path,
