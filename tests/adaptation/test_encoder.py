@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from edgelid import Engine, api
+from edgelid.engine.scoring import Scoring
 from edgelid.model.bundle_writer import write_bundle
 from edgelid.model.spec import ModelSpec, SegmenterSpec
 
@@ -33,10 +34,10 @@ def test_it_learns_from_the_encoder_and_still_streams(encoder_model, adapt, site
     assert list(engine.model.schedule.streamed) == ["encoder", "even", "encoder-embedding"]
     assert not engine.model.schedule.windowed_scorers
     for language in ("es", "en"):
-        samples = say(language, 12.3).astype(np.float32)
-        streamed = engine.identify(samples, RATE_HZ)
+        samples, scoring = say(language, 4.3).astype(np.float32), Scoring(engine.model)
+        for piece in np.split(samples, [RATE_HZ // 2, 3 * RATE_HZ]):
+            scoring.add(piece)
+            scoring.judge()
         whole = engine.model.outputs(api.Audio(samples, RATE_HZ))["site"]
-        assert streamed.language == language
-        np.testing.assert_allclose(
-            np.log([*streamed.probabilities.values()]), np.log([*whole.values()]), atol=0.01
-        )
+        assert scoring.finish().probabilities == pytest.approx(whole, rel=0.01)
+        assert engine.identify(samples, RATE_HZ).language == language
