@@ -1,6 +1,7 @@
 """A classifier for many languages, most of which have few clips or none to fit on."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -22,11 +23,20 @@ class SecondOpinion(CalibratedClassifier):
         """Half of the examples are in `language`, since most of the weights are its own."""
         language = self.settings.language
         own = [clip for clip in data.clips if clip.language == language]
-        rest = [clip for clip in data.clips if clip.language not in (language, api.OTHER)]
+        # Drawn evenly, languages that the logits hardly know would make every answer timid.
+        rest = {
+            replace(clip, language=api.OTHER): clip.language
+            for clip in data.clips
+            if clip.language not in (language, api.OTHER)
+        }
         if not own or not rest:
             raise api.EdgelidError(f"Give the classifier clips in {language!r} and in others.")
-        examples = (each for clips in (own, rest) for each in data.with_clips(clips).examples())
-        self.fit_scores([(example.inputs, example.language) for example in examples], folder)
+        labelled = [
+            (example.inputs, rest.get(example.clip, language))
+            for clips in (own, list(rest))
+            for example in data.with_clips(clips).examples()
+        ]
+        self.fit_scores(labelled, folder)
 
     def fit_scores(
         self, labelled: Sequence[tuple[Sequence[api.Scores], str]], folder: Path
