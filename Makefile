@@ -23,8 +23,8 @@ lint: .venv/.lint
 		edgelid plugins/edgelid_plugins/sources plugins/edgelid_plugins/sinks firmware_bridge/edgelid_bridge
 
 benchmark: .venv/.tools
-	$(BIN)/python -m tools.benchmarks.beside_whisper "$(CORPUS)" --whisper tiny --whisper base \
-		--model es-en --model es-en-fast --model es-en-classic
+	$(BIN)/python -m tools.benchmarks.beside_whisper "$(CORPUS)" --sets test \
+		--whisper tiny --whisper base --model es-en --model es-en-fast --model es-en-classic
 	$(BIN)/python -m tools.benchmarks.commands
 	taskset -c 0 $(BIN)/python -m tools.benchmarks.live
 	$(BIN)/python -m tools.benchmarks.by_ear
@@ -43,11 +43,12 @@ model: .venv/.tools .cache/voices .cache/music
 	cd .cache && tar -xzf "$$(npm pack --silent kokoro-js@1.2.1)" --strip-components=1 package/voices
 
 # Game music, without the links that repeat it and HyperRogue's sound effects.
+# FFmpeg refuses the headers of three of Savino's pieces.
 .cache/music:
 	mkdir -p .cache/debs
 	cd .cache/debs && apt-get download drascula-music fretsonfire-songs-sectoid hyperrogue-music singularity-music
 	cd .cache/debs && for deb in *.deb; do dpkg -x $$deb all; done
-	find .cache/debs/all -type l -delete -o -path '*/hyperrogue/sounds/*' -delete
+	find .cache/debs/all -type l -delete -o -path '*/hyperrogue/sounds/*' -delete -o -name 'hr-savino-*' -delete
 	mv .cache/debs/all $@
 
 $(BIN)/python:

@@ -20,11 +20,12 @@ class MelSpectrum:
             np.interp(bins_hz, edges_hz[band : band + 3], [0, 1, 0]) for band in range(bands)
         ]
         heights = 2 * len(self._window) / (edges_hz[2:] - edges_hz[:-2])
-        self._filters = (np.array(triangles).T * heights).astype(np.float32)
+        # A row for the real part of each bin, and one for its imaginary part.
+        self._filters = (np.array(triangles).T * heights).astype(np.float32).repeat(2, axis=0)
 
     def ignore_offset(self) -> None:
         """Drop the two bins that a constant reaches through the Hann window."""
-        self._filters[:2] = 0
+        self._filters[:4] = 0
 
     def power(self, samples: Samples) -> Floats:
         """Shaped (frames, bands). Frame n is centred n hops into the audio."""
@@ -44,7 +45,8 @@ class MelSpectrum:
             block = slice(start, start + _BLOCK_FRAMES)
             # Unscaled, numpy would transform in double precision. The filters undo the scale.
             spectrum = np.fft.rfft(frames[block] * self._window, norm="ortho")
-            np.matmul(np.abs(spectrum) ** 2, self._filters, out=power[block])
+            parts = spectrum.view(np.float32)
+            np.matmul(np.square(parts, out=parts), self._filters, out=power[block])
         return power
 
 

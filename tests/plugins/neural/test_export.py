@@ -39,7 +39,9 @@ def recognizer_of(network, folder):
     from edgelid_plugins.recognizers.neural.network.export import export
 
     export(network, folder / "encoder.onnx")
-    api.save_arrays(folder / "phones.npz", phones=list("abcdefghij"), sure_posterior=1.1)
+    api.save_arrays(
+        folder / "phones.npz", phones=list("abcdefghij"), sure_posterior=1.1, chunking=(12, 72)
+    )
     recognizer = NeuralRecognizer(NeuralRecognizer.Settings(blank_penalty=0), ("es", "en"), 8000)
     recognizer.load(folder)
     return recognizer

@@ -1,7 +1,6 @@
 """Turns the network's frames into emissions: fewer rows to search, and a measure of the speech."""
 
 import sys
-from dataclasses import replace
 
 import numpy as np
 
@@ -23,20 +22,13 @@ class FrameReader:
         self._sure = np.log(sure_posterior)
         self._last_shares = np.zeros(len(topology.phones), np.float32)
 
-    def with_extras(
-        self, log_posteriors: api.Floats, votes: api.Floats, hidden: api.Floats, frame_s: float
-    ) -> api.Emissions:
-        """The frames start a chunk. No row spans two, so the rows do not depend on the feeding."""
-        emissions, firsts, speech_s = self.read(
-            log_posteriors, frame_s, self._settings.chunk_frames
-        )
-        votes = np.add.reduceat(votes * speech_s[:, None], firsts)
-        return replace(emissions, extras={"language_votes": votes, "hidden": hidden[firsts]})
-
     def read(
         self, log_posteriors: api.Floats, frame_s: float, chunk_frames: int = sys.maxsize
     ) -> tuple[api.Emissions, np.ndarray, api.Floats]:
-        """Also gives the first frame of each row, and the seconds of speech in each frame."""
+        """Also gives the first frame of each row, and the seconds of speech in each frame.
+
+        The frames start a chunk. No row spans two, so the rows do not depend on the feeding.
+        """
         best = log_posteriors.argmax(axis=1)
         best_log_posteriors = log_posteriors[np.arange(len(best)), best]
         # A run of frames that are sure of the same thing is searched as one, which is faster.

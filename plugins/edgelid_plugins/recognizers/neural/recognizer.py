@@ -29,19 +29,24 @@ class NeuralRecognizer(api.Streaming, api.Recognizer):
         network, phones = train_network(self.settings, data, self.languages, sample)
         export(network, data.checkpoints / "float.onnx")
         export(quantised(network, sample), folder / "encoder.onnx")
-        api.save_arrays(folder / "phones.npz", phones=phones, sure_posterior=_SURE_POSTERIOR)
+        # Kept with the weights, so that a model that reuses them runs them as they were trained.
+        chunking = self.settings.chunk_frames, self.settings.context_frames
+        api.save_arrays(
+            folder / "phones.npz", phones=phones, sure_posterior=_SURE_POSTERIOR, chunking=chunking
+        )
 
     def load(self, folder: Path) -> None:
         self._graph = Graph(api.load_onnx(folder / "encoder.onnx"))
         arrays = api.load_arrays(folder / "phones.npz")
         self._topology = api.CtcTopology(arrays["phones"].tolist())
         self._sure_posterior = float(arrays["sure_posterior"])
+        self._chunking = arrays["chunking"].tolist() if "chunking" in arrays else None
 
     def start(self) -> api.StageStream:
         reader = FrameReader(self.settings, self._topology, self._sure_posterior)
-        if not self._graph.empty_memory:
+        if not self._chunking:
             return WholeWindowStream(self._graph, reader)
-        return ChunkedStream(self._graph, reader, self.settings)
+        return ChunkedStream(self._graph, reader, *self._chunking)
 
     def run(self, features: api.Features) -> api.Emissions:
         return self.start().feed(features, is_last=True)

@@ -20,16 +20,16 @@ class EmissionSettings(api.Settings):
     """Turns the count of phones into seconds of speech."""
     counting_sharpness: Annotated[float, Meta(gt=0)] = 4.0
     """The power of the posteriors by which a doubtful phone is counted."""
-    chunk_frames: Annotated[int, Meta(gt=0)] = 12
-    """The output frames, of 40 ms, that are encoded together. None sees a later chunk."""
-    context_frames: Annotated[int, Meta(gt=0)] = 72
-    """How many frames before its chunk each layer sees, and so keeps for each open call."""
 
 
 class NeuralSettings(EmissionSettings):
     base: str = "openai/whisper-tiny"
     teacher: str = "openai/whisper-small"
     feed_forward_width: Annotated[int, Meta(gt=0)] = 768
+    chunk_frames: Annotated[int, Meta(gt=0)] = 12
+    """The output frames, of 40 ms, that are encoded together. None sees a later chunk."""
+    context_frames: Annotated[int, Meta(gt=0)] = 72
+    """How many frames before its chunk each layer sees, and so keeps for each open call."""
     steps: Annotated[int, Meta(gt=0)] = 10_000
     batch_s: Annotated[float, Meta(gt=0)] = 128.0
     learning_rate: Annotated[float, Meta(gt=0)] = 5e-4

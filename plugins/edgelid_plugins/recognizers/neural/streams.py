@@ -8,7 +8,7 @@ import numpy as np
 from edgelid import api
 from edgelid_plugins.recognizers.neural.chunks import attention_mask
 from edgelid_plugins.recognizers.neural.frames import FrameReader
-from edgelid_plugins.recognizers.neural.settings import STEM_CONTEXT, STRIDE, EmissionSettings
+from edgelid_plugins.recognizers.neural.settings import STEM_CONTEXT, STRIDE
 
 
 class Graph:
@@ -23,10 +23,12 @@ class Graph:
 
 
 class ChunkedStream(api.StageStream):
-    def __init__(self, graph: Graph, reader: FrameReader, settings: EmissionSettings) -> None:
+    def __init__(
+        self, graph: Graph, reader: FrameReader, chunk_frames: int, context_frames: int
+    ) -> None:
         self._graph = graph
         self._reader = reader
-        self._chunk_frames, self._context_frames = settings.chunk_frames, settings.context_frames
+        self._chunk_frames, self._context_frames = chunk_frames, context_frames
         self._memory = graph.empty_memory
         self._unread: api.Floats | None = None
         """Feature frames, from `STEM_CONTEXT` before the first that no output has covered."""
@@ -44,7 +46,10 @@ class ChunkedStream(api.StageStream):
             if count:
                 outputs = self._encode(frames[: STEM_CONTEXT + count * STRIDE], count)
         log_posteriors, votes, hidden = outputs
-        return self._reader.with_extras(log_posteriors, votes, hidden, features.frame_s * STRIDE)
+        frame_s = features.frame_s * STRIDE
+        emissions, firsts, speech_s = self._reader.read(log_posteriors, frame_s, self._chunk_frames)
+        votes = np.add.reduceat(votes * speech_s[:, None], firsts)
+        return replace(emissions, extras={"language_votes": votes, "hidden": hidden[firsts]})
 
     def _encode(self, features: api.Floats, count: int) -> list[api.Floats]:
         past = min(self._encoded, self._context_frames)
@@ -76,4 +81,4 @@ class WholeWindowStream(api.StageStream):
             inputs = {"features": frames[None, : len(frames) // STRIDE * STRIDE]}
             [log_posteriors], logits = self._graph.session.run(None, inputs)
         emissions, *_ = self._reader.read(log_posteriors, features.frame_s * STRIDE)
-        return replace(emissions, extras={"language_votes": logits * emissions.speech_s})
+        return replace(emissions, extras={"language_votes": logits * np.float32(emissions.speech_s)})

@@ -13,7 +13,7 @@ from edgelid_plugins.recognizers.neural.settings import (
     HEAD_WIDTH,
     STEM_CONTEXT,
     STRIDE,
-    EmissionSettings,
+    NeuralSettings,
 )
 
 INPUT_STEPS = 255
@@ -121,7 +121,7 @@ class Network(nn.Module):
         """
         frames = features.shape[1] // STRIDE
         if mask is None:
-            usual = EmissionSettings()
+            usual = NeuralSettings()
             mask = torch.from_numpy(
                 attention_mask(frames, 0, usual.chunk_frames, usual.context_frames)
             )

@@ -20,7 +20,7 @@ class _Exported(nn.Module):
 
     def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
         *outputs, memory = self.network.step(*inputs)
-        return (*outputs, *memory)  # type: ignore[arg-type]
+        return (*outputs, *memory)
 
 
 def export(network: Network, path: Path) -> None:
