@@ -16,9 +16,10 @@ def evaluate(run_edgelid, shared):
 
 def test_spanish_and_english_are_told_apart(evaluate):
     figures = evaluate("talk", "foreign", "air")
-    assert figures["balanced_error"]["share"] <= 0.045
-    assert figures["answered"]["share"] >= 0.8
-    assert figures["answers_right"]["share"] >= 0.98
+    assert figures["balanced_error"]["share"] <= 0.04
+    assert figures["answered"]["share"] >= 0.83
+    assert figures["answers_right"]["share"] >= 0.985
+    assert figures["calibration_error"] <= 0.045
 
 
 def test_other_languages_are_seldom_taken_for_them(evaluate):

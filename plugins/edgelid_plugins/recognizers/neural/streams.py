@@ -81,4 +81,5 @@ class WholeWindowStream(api.StageStream):
             inputs = {"features": frames[None, : len(frames) // STRIDE * STRIDE]}
             [log_posteriors], logits = self._graph.session.run(None, inputs)
         emissions, *_ = self._reader.read(log_posteriors, features.frame_s * STRIDE)
-        return replace(emissions, extras={"language_votes": logits * np.float32(emissions.speech_s)})
+        votes = logits * np.float32(emissions.speech_s)
+        return replace(emissions, extras={"language_votes": votes})
