@@ -8,7 +8,10 @@ import tomli_w
 
 from edgelid import EdgelidError, Engine
 from edgelid.host import PluginHost
+from edgelid.plugin.settings import parse_settings
 from edgelid.training.driver import train
+from edgelid.training.recipe import Recipe
+from edgelid.training.split import read_corpus
 from tests import needs
 
 pytestmark = needs.module("torch", "the train extra")
@@ -94,3 +97,17 @@ def test_a_recipe_tunes_it_and_keeps_a_language_that_has_no_clips(whisper, folde
     assert tuple(decision.probabilities) == LANGUAGES
     assert np.isclose(sum(decision.probabilities.values()), 1)
     assert list((folder / "cache").glob("whisper-*/tuning.pt"))
+
+
+def test_data_that_is_put_in_one_part_leaves_the_split_of_the_rest_alone(folder):
+    def parts(*entries):
+        stages = [{"name": "s", "kind": "scorer", "plugin": "s", "inputs": ["audio"]}]
+        stages += [{"name": "c", "kind": "classifier", "plugin": "c", "inputs": ["s"]}]
+        table = {"languages": ["es", "en"], "rate_hz": 8000, "segmenter": {"plugin": "energy"}}
+        table |= {"stages": stages, "data": [{"clips": "clips.tsv"}, *entries]}
+        return [clip.part for clip in read_corpus(parse_settings(table, Recipe, "recipe"), folder)]
+
+    alone = parts()
+    assert parts({"clips": "clips.tsv", "part": "language"}) == alone + ["language"] * len(alone)
+    with pytest.raises(EdgelidError, match="the part 'lang', which is not defined"):
+        parts({"clips": "clips.tsv", "part": "lang"})

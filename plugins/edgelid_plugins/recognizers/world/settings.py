@@ -20,8 +20,6 @@ class WorldSettings(api.Settings):
     """With none, the network stays as Whisper has it."""
     batch_s: Annotated[float, Meta(ge=10)] = 32.0
     learning_rate: Annotated[float, Meta(gt=0)] = 6e-5
-    decoder_rate_share: Weight = 0.0
-    """The decoder's learning rate, against the encoder's."""
     answer_weight: Weight = 0.25
     """Of giving the teacher's answer."""
     teacher_frames_weight: Weight = 1.0

@@ -32,9 +32,7 @@ class Teachers:
         self._teacher, self._base = teacher, base
         nats = [_ENGLISH_LABEL_NATS if code == "en" else _LABEL_NATS for code in languages]
         # The last row is that of `UNLABELLED`.
-        self._label_bonus = functional.pad(torch.tensor(nats).diag(), (0, 0, 0, 1)).to(
-            base.positions
-        )
+        self._label_bonus = functional.pad(torch.tensor(nats).diag(), (0, 0, 0, 1))
 
     @torch.no_grad()
     def targets(self, batch: Batch) -> Targets:
@@ -49,18 +47,13 @@ class Student(nn.Module):
     def __init__(self, network: Network, teacher_width: int, settings: WorldSettings) -> None:
         super().__init__()
         self.network, self._settings = network, settings
-        self.projection = nn.Linear(network.stem.out_features, teacher_width).to(network.positions)
+        self.projection = nn.Linear(network.stem.out_features, teacher_width)
         nn.init.zeros_(self.projection.weight)
-        decoder = {*network.decoder.parameters(), *network.language_head.parameters()}
-        for parameter in decoder:
-            parameter.requires_grad_(settings.decoder_rate_share > 0)
-        rate = settings.learning_rate
-        self._rates = rate, rate * settings.decoder_rate_share, _PROJECTION_RATE
-        groups = [[p for p in network.parameters() if (p in decoder) == is_in] for is_in in (0, 1)]
-        groups.append(list(self.projection.parameters()))
-        self.optimiser = torch.optim.Adam(
-            [{"params": g} for g in groups], betas=(0.9, 0.98), fused=True
-        )
+        network.decoder.requires_grad_(False)
+        network.language_head.requires_grad_(False)
+        self._rates = settings.learning_rate, _PROJECTION_RATE
+        groups = [{"params": part.parameters()} for part in (network, self.projection)]
+        self.optimiser = torch.optim.Adam(groups, betas=(0.9, 0.98), fused=True)
 
     def loss(self, batch: Batch, targets: Targets) -> Tensor:
         # In pairs is cheaper, and what is learnt carries over to the full rate.
@@ -95,7 +88,7 @@ class Student(nn.Module):
         """The number of steps that were saved there, if any."""
         if not path.exists():
             return 0
-        weights, moments, steps = torch.load(path, self.network.positions.device)
+        weights, moments, steps = torch.load(path)
         self.load_state_dict(weights)
         self.optimiser.load_state_dict(moments)
         return steps

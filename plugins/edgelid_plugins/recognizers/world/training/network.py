@@ -62,13 +62,15 @@ class CrossAttention(Attention):
         by_head = self.heads, HEAD_WIDTH, -1
         query = self.query(self.norm(token)).reshape(-1, self.heads, HEAD_WIDTH).transpose(0, 1)
         query = query / math.sqrt(HEAD_WIDTH)
-        of_frames = (query @ self.key.weight.reshape(by_head)).transpose(0, 1) @ _mT(frames)
-        of_padding = query @ _mT(self.padding_keys) + self.padding_log_sizes[:, None] - log_pooling
+        of_frames = (query @ self.key.weight.reshape(by_head)).transpose(0, 1) @ _transposed(frames)
+        of_padding = (
+            query @ _transposed(self.padding_keys) + self.padding_log_sizes[:, None] - log_pooling
+        )
         shares = torch.cat([of_frames.transpose(0, 1), of_padding], dim=2).softmax(2)
         to_frames, to_padding = shares[..., : frames.shape[1]], shares[..., frames.shape[1] :]
         mean_frame = (to_frames.transpose(0, 1) @ frames).transpose(0, 1)
         value_bias = self.value.bias.reshape(self.heads, 1, HEAD_WIDTH)
-        heard = mean_frame @ _mT(self.value.weight.reshape(by_head)) + value_bias
+        heard = mean_frame @ _transposed(self.value.weight.reshape(by_head)) + value_bias
         heard = heard + to_padding @ (self.padding_values - value_bias)
         return self.out(heard.transpose(0, 1).flatten(1))
 
@@ -128,7 +130,7 @@ class Network(nn.Module):
         frames, token = self.encoder_norm(x), self.start_token.expand(x.shape[0], -1)
         for layer in self.decoder:
             token = layer(token, frames, log_pooling)
-        with torch.autocast(token.device.type, enabled=False):  # the logits are large and close
+        with torch.autocast("cpu", enabled=False):  # the logits are large and close
             return Prediction(self.language_head(token.float()), frames)
 
 
@@ -147,7 +149,7 @@ def _followed_by(of_frames: Tensor, of_padding: Tensor) -> Tensor:
     return torch.cat([of_frames, for_each_clip], dim=2)
 
 
-def _mT(matrices: Tensor) -> Tensor:
+def _transposed(matrices: Tensor) -> Tensor:
     """`Tensor.mT`, which cannot be exported."""
     return matrices.transpose(1, 2)
 
