@@ -66,7 +66,7 @@ class ChunkedStream(api.StageStream):
 
 
 class WholeWindowStream(api.StageStream):
-    """For the graphs of edgelid 0.3 and before, in which every frame sees all the others."""
+    """For graphs that take no memory, in which every frame sees all the others."""
 
     def __init__(self, graph: Graph, reader: FrameReader) -> None:
         self._graph = graph
@@ -75,11 +75,13 @@ class WholeWindowStream(api.StageStream):
 
     def feed(self, features: api.Features, is_last: bool = False) -> api.Emissions:
         self._held.append(features.frames)
-        log_posteriors, logits = self._graph.no_frames
+        log_posteriors, logits, *hidden = self._graph.no_frames
         if is_last:
             frames = np.concatenate(self._held)
             inputs = {"features": frames[None, : len(frames) // STRIDE * STRIDE]}
-            [log_posteriors], logits = self._graph.session.run(None, inputs)
-        emissions, *_ = self._reader.read(log_posteriors, features.frame_s * STRIDE)
+            [log_posteriors], logits, *batches = self._graph.session.run(None, inputs)
+            hidden = [rows for [rows] in batches]
+        emissions, firsts, _ = self._reader.read(log_posteriors, features.frame_s * STRIDE)
         votes = logits * np.float32(emissions.speech_s)
-        return replace(emissions, extras={"language_votes": votes})
+        extras = {"hidden": rows[firsts] for rows in hidden}  # some graphs do not give it
+        return replace(emissions, extras={"language_votes": votes, **extras})
