@@ -8,5 +8,5 @@ from edgelid import api
 def require_extra(extra: str, module: str) -> None:
     if find_spec(module) is None:
         raise api.EdgelidError(
-            f"The {extra} sink needs a package. Run: pip install 'edgelid[{extra}]'"
+            f"The {extra} sink needs a package. In the checkout, run: pip install '.[{extra}]'"
         )
