@@ -55,6 +55,11 @@ class SiteClips:
                 f"{by_model} of the {used} labels are a model's own, "
                 "so its mistakes among them are learnt and go uncounted."
             )
+        if by_sink := sum(clip.is_sorted_by_sink for clip in self.clips):
+            yield (
+                f"{by_sink} of the {used} clips were sorted by the `clips` sink, so their labels "
+                "may be a model's own. Check them with `edgelid review`."
+            )
 
 
 def check_enough(clips: Sequence[Clip], languages: Sequence[str], which: str = "clips") -> None:

@@ -1,5 +1,6 @@
 """A labelled stretch of a recording."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,6 +8,8 @@ from pathlib import Path
 
 from edgelid.audio.files import read_blocks
 from edgelid.audio.samples import Audio
+
+_SINK_CLIP_NAME = re.compile(r"\d{9}_\d{8}T\d{6}Z_")
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,11 @@ class Clip:
     """None for the end of the file."""
     labelled_by: str = ""
     """`person` or `model`. Empty if unknown."""
+
+    @property
+    def is_sorted_by_sink(self) -> bool:
+        """Whether the `clips` sink chose its folder, unless a person has since moved it."""
+        return not self.labelled_by and bool(_SINK_CLIP_NAME.match(self.path.name))
 
     def blocks(self) -> Iterator[Audio]:
         return read_blocks(self.path, start_s=self.start_s, end_s=self.end_s)

@@ -1,6 +1,5 @@
 """The record of one labelled clip and what was said of it."""
 
-import re
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -8,8 +7,6 @@ from pathlib import Path
 from edgelid.corpus.clip import Clip
 from edgelid.decision import OTHER, Decision, Status
 from edgelid.languages import NO_SPEECH
-
-_SINK_CLIP_NAME = re.compile(r"\d{9}_\d{8}T\d{6}Z_")
 
 
 class Mistake(StrEnum):
@@ -51,9 +48,7 @@ class Trial:
 
     @property
     def is_sorted_by_sink(self) -> bool:
-        """Whether the `clips` sink chose its folder, unless a person has since moved it."""
-        is_vouched_for = self.clip is None or self.clip.labelled_by
-        return not is_vouched_for and bool(_SINK_CLIP_NAME.match(self.path.name))
+        return self.clip is not None and self.clip.is_sorted_by_sink
 
     @property
     def choice(self) -> str | None:

@@ -34,6 +34,13 @@ def test_a_stray_label_counts_as_other_and_is_named():
     assert list(site.remarks()) == ["Clips: 9 en, 9 es, 3 other.", "Counted as other: 2 gl."]
 
 
+def test_a_folder_that_the_sink_sorted_does_not_pass_for_a_persons():
+    name = Path("es/000000007_20261231T235959Z_tower.wav")
+    kept = [Clip(name, "es"), Clip(name, "es", labelled_by="person")]
+    *_, remark = SiteClips.of(clips_in(es=9, en=9) + kept).remarks()
+    assert remark.startswith("1 of the 20 clips were sorted by the `clips` sink")
+
+
 def test_one_wanted_language_is_refused():
     with pytest.raises(EdgelidError, match="at least two"):
         SiteClips.of(clips_in(es=9, en=9), ["es", "other"])
