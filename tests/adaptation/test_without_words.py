@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from edgelid import api
+from edgelid import Engine, api
 from edgelid_plugins.site.wiring import site_stages
 from edgelid_plugins.site.without_words import WithoutWords
 from tests import needs
@@ -82,7 +82,7 @@ def test_a_transmission_that_is_only_a_name_is_still_speech(tmp_path):
     assert len(run(WithoutWords, ("air europa",), tmp_path, features, emissions).frames) == 200
 
 
-def test_no_scorer_of_the_default_model_hears_the_uncut_features(engine, speech):
+def test_no_scorer_of_the_default_model_hears_the_uncut_features(engine, speech, capsys):
     model = engine.model
     outputs = model.outputs(speech["es"].resampled(model.spec.rate_hz))
     stages = {stage.name: stage for stage in site_stages(model.spec.stages, outputs, ["sotuk"])}
@@ -94,3 +94,11 @@ def test_no_scorer_of_the_default_model_hears_the_uncut_features(engine, speech)
 
     assert hears_names(model.spec.stages[0].name)
     assert not hears_names("site")
+    assert not capsys.readouterr().err
+
+
+def test_a_stage_that_hears_the_audio_itself_is_named(speech, capsys):
+    model = Engine.load("world").model
+    outputs = model.outputs(speech["es"].resampled(model.spec.rate_hz))
+    site_stages(model.spec.stages, outputs, ["sotuk"])
+    assert capsys.readouterr().err == "The stage 'whisper' will still hear the listed words.\n"

@@ -1,5 +1,6 @@
 """Where a site's stages go among a model's own."""
 
+import sys
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -59,4 +60,7 @@ def _with_words(
         raise api.EdgelidError(
             "This model finds no phones in features, so it cannot spot words. Drop --words."
         )
+    for stage in acoustic:
+        if not renamed.keys() & stage.inputs:
+            print(f"The stage {stage.name!r} will still hear the listed words.", file=sys.stderr)
     return wired

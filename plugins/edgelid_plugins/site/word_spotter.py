@@ -52,7 +52,10 @@ def write_spotters(
             if len(phones) >= _MIN_PHONES and set(phones) <= set(topology.phones)
         ]
         if not found:
-            print(f"Left out {text!r}: it is too short or cannot be said.", file=sys.stderr)
+            print(
+                f"Left out {text!r}: it is too short, or has a sound that the model lacks.",
+                file=sys.stderr,
+            )
         for file, phones in found:
             usable[file].add(phones)
     if not any(usable.values()):
