@@ -12,6 +12,7 @@ from typing import Literal
 import numpy as np
 
 from edgelid.audio.samples import Samples
+from edgelid.decision import MANY_CLASSES
 from edgelid.live.config import Config
 from edgelid.live.faults import describe
 from edgelid.live.setup import Input, Setup
@@ -50,7 +51,9 @@ def check_setup(read_config: Callable[[], Config]) -> Iterator[Finding]:
 
 def _check_model(setup: Setup, part: str) -> Iterator[Finding]:
     model, engine = setup.model, next(iter(setup.engines.values()))
-    yield Finding("ok", part, f"{setup.config.model}, for {', '.join(setup.languages)}")
+    count = len(setup.languages)
+    languages = f"{count} languages" if count > MANY_CLASSES else ", ".join(setup.languages)
+    yield Finding("ok", part, f"{setup.config.model}, for {languages}")
     rate_hz = model.spec.rate_hz
     noise = np.random.default_rng(0).normal(0, 0.1, round(_TRANSMISSION_S * rate_hz))
     times_s = []

@@ -170,6 +170,11 @@ def test_doctor_passes_a_good_site(run_edgelid, speech_files, plug_in):
     assert (result.returncode, console.bytes_received) == (0, 0)
 
 
+def test_doctor_counts_many_languages(run_edgelid, speech_files):
+    result = run_edgelid("doctor", "--model", "world", "--source", f"file:{speech_files['es']}")
+    assert "model: world, for 99 languages\n" in result.stdout
+
+
 def test_doctor_names_every_fault(run_edgelid, tmp_path):
     noise = np.random.default_rng(0).normal(size=(8000, 1))
     soundfile.write(tmp_path / "a.wav", (noise * [0, 3e-4, 1]).clip(-1, 1), 8000)
