@@ -5,6 +5,8 @@ import subprocess
 import time
 from pathlib import Path
 
+import soundfile
+
 _PATIENCE_S = 60
 
 
@@ -44,7 +46,8 @@ class SoundCard:
     def play(self, path: Path) -> None:
         """Wait until something records, then until the file has been played."""
         self._wait_for_any("source-outputs")
-        subprocess.run(["paplay", "--latency-msec=500", path], check=True, timeout=_PATIENCE_S)
+        timeout_s = soundfile.info(path).duration + _PATIENCE_S
+        subprocess.run(["paplay", "--latency-msec=500", path], check=True, timeout=timeout_s)
 
     def _wait_for_any(self, kind: str) -> None:
         deadline_s = time.monotonic() + _PATIENCE_S
