@@ -83,5 +83,5 @@ class WholeWindowStream(api.StageStream):
             hidden = [rows for [rows] in batches]
         emissions, firsts, _ = self._reader.read(log_posteriors, features.frame_s * STRIDE)
         votes = logits * np.float32(emissions.speech_s)
-        extras = {"hidden": rows[firsts] for rows in hidden}  # some graphs do not give it
+        extras = {"hidden": hidden[0][firsts]} if hidden else {}  # some graphs do not give it
         return replace(emissions, extras={"language_votes": votes, **extras})
