@@ -41,14 +41,24 @@ def export(network: Network, path: Path) -> None:
         **{name: {1: "frames"} for name in _OUTPUTS},
         **{name: {0: "seen"} for name in memory},
     }
+    write_onnx(_Exported(network), path, inputs, [*_OUTPUTS, *memory], axes)
+
+
+def write_onnx(
+    network: nn.Module,
+    path: Path,
+    example_inputs: dict[str, Tensor],
+    outputs: list[str],
+    dynamic_axes: dict[str, dict[int, str]],
+) -> None:
     with warnings.catch_warnings(action="ignore"):  # the tracer warns of every constant
         torch.onnx.export(
-            _Exported(network).eval(),
-            tuple(inputs.values()),
+            network.eval(),
+            tuple(example_inputs.values()),
             path,
-            input_names=list(inputs),
-            output_names=[*_OUTPUTS, *memory],
-            dynamic_axes=axes,
+            input_names=list(example_inputs),
+            output_names=outputs,
+            dynamic_axes=dynamic_axes,
             opset_version=20,
             dynamo=False,
         )

@@ -128,8 +128,8 @@ def round_weights(weight: Tensor, hessian: Hessian) -> tuple[Tensor, Tensor]:
     """The int8 levels, shaped (inputs, outputs), and each output's step."""
     pairs = functional.pad(weight, (0, weight.shape[1] % 2)).unflatten(1, (-1, 2))
     steps = torch.maximum(pairs.relu().sum(2), (-pairs).relu().sum(2)).amax(1) / _PAIR_LEVELS
-    down = _spread(hessian.input_covariance, _INPUT_DAMPING)
-    across = _spread(hessian.output_sensitivity * steps.outer(steps), _OUTPUT_DAMPING)
+    down = error_spread(hessian.input_covariance, _INPUT_DAMPING)
+    across = error_spread(hessian.output_sensitivity * steps.outer(steps), _OUTPUT_DAMPING)
     wanted = (weight.T / steps).contiguous()
     levels = torch.zeros_like(wanted)
     inputs, outputs = levels.shape
@@ -150,7 +150,7 @@ def _within_range(levels: Tensor, neighbours: Tensor) -> Tensor:
     return shared.clamp(max=torch.iinfo(torch.int8).max)
 
 
-def _spread(products: Tensor, damping: float) -> Tensor:
+def error_spread(products: Tensor, damping: float) -> Tensor:
     """In row n, how much of an error at n each later place should take up."""
     damped = products.double() + damping * products.diagonal().mean() * torch.eye(len(products))
     factor = torch.linalg.cholesky(torch.linalg.inv(damped), upper=True).float()

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from edgelid import api
+from edgelid_plugins.recognizers.neural.network.quantisation import error_spread
 from edgelid_plugins.recognizers.world.training.batches import Batches
 from edgelid_plugins.recognizers.world.training.network import IN_PAIRS, Network
 
@@ -64,13 +65,11 @@ class Int8Linear(nn.Module):
 
 def _gptq(wanted: Tensor, inputs: Tensor) -> Tensor:
     """Round row by row, and let the later rows make up for each one's error."""
-    covariance = torch.cov(inputs.T).double()
-    covariance += _DAMPING * covariance.diagonal().mean() * torch.eye(len(covariance))
-    spread = torch.linalg.cholesky(torch.linalg.inv(covariance), upper=True).float()
+    spread = error_spread(torch.cov(inputs.T).double(), _DAMPING)
     levels = wanted.contiguous()
     for row, exact in enumerate(levels):
         error = exact.round().clamp(-_WEIGHT_LEVELS, _WEIGHT_LEVELS) - exact
-        levels[row:].addr_(spread[row, row:] / spread[row, row], error)
+        levels[row:].addr_(spread[row, row:], error)
     return levels.round()
 
 
