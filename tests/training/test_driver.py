@@ -13,6 +13,7 @@ from edgelid.testing import toy_speech
 from edgelid.training.driver import train
 from edgelid.training.recipe import Recipe
 from tests import needs
+from tests.toy_whisper import save_toy_whisper
 
 SENTENCES = {
     "es": ["torre autoriza rodaje", "rodaje por la torre", "la pista está libre otra vez"],
@@ -74,16 +75,6 @@ def recipe(clips, tmp_path):
     return path
 
 
-def save_toy_whisper(folder):
-    import transformers
-
-    sizes = {"encoder_attention_heads": 1, "decoder_attention_heads": 1, "encoder_ffn_dim": 96}
-    config = transformers.WhisperConfig(d_model=64, encoder_layers=1, decoder_layers=1, **sizes)
-    transformers.set_seed(0)
-    transformers.WhisperModel(config).save_pretrained(folder)
-    transformers.WhisperFeatureExtractor().save_pretrained(folder)
-
-
 @needs.module("torch", "the train extra")
 def test_an_interrupted_run_resumes_and_makes_a_working_model(recipe, capsys, monkeypatch):
     for name, smaller in {
@@ -94,7 +85,7 @@ def test_an_interrupted_run_resumes_and_makes_a_working_model(recipe, capsys, mo
     }.items():
         monkeypatch.setattr(f"edgelid_plugins.recognizers.neural.training.{name}", smaller)
     folder = recipe.parent
-    save_toy_whisper(folder / "whisper")
+    save_toy_whisper(folder / "whisper", width=64, layers=1)
 
     def interrupt(_data, message):
         raise KeyboardInterrupt(message)

@@ -75,7 +75,7 @@ def _sentence(
 @click.command(help=__doc__)
 @click.argument("manifests", nargs=-1, type=click.Path(exists=True, path_type=Path))
 @click.argument("out", type=click.Path(path_type=Path))
-@click.option("--clips", default=7000, show_default=True)
+@click.option("--clips", default=5000, show_default=True)
 def main(manifests: tuple[Path, ...], out: Path, clips: int) -> None:
     if (out / "spliced.tsv").exists():
         return

@@ -43,7 +43,7 @@ def make_clip(out: Path, voices_folder: Path, number: int) -> dict[str, str]:
 @click.command(help=__doc__)
 @click.argument("voices_folder", type=click.Path(exists=True, path_type=Path))
 @click.argument("out", type=click.Path(path_type=Path))
-@click.option("--clips", default=3600, show_default=True)
+@click.option("--clips", default=1900, show_default=True)
 @click.option("--jobs", type=int, help="Processes to use.  [default: one per core]")
 def main(voices_folder: Path, out: Path, clips: int, jobs: int | None) -> None:
     with ProcessPoolExecutor(jobs) as pool:

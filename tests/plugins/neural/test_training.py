@@ -4,18 +4,14 @@ import numpy as np
 import pytest
 
 from tests import needs
+from tests.toy_whisper import save_toy_whisper
 
 pytestmark = [needs.module("torch", "the train extra"), needs.espeak]
 
 
 @pytest.fixture
 def stages(folder):
-    """Over a very small Whisper with random weights."""
-    from transformers import WhisperConfig, WhisperModel
-
-    sizes = {"d_model": 128, "encoder_attention_heads": 2, "encoder_ffn_dim": 64}
-    config = WhisperConfig(encoder_layers=1, decoder_layers=0, **sizes)
-    WhisperModel(config).save_pretrained(folder / "whisper")
+    save_toy_whisper(folder / "whisper", layers=1)
     settings = {"base": str(folder / "whisper"), "teacher_weight": 0.0, "steps": 16, "batch_s": 8.0}
     settings |= {"feed_forward_width": 33}  # odd, so that one weight has no neighbour
     rows = [

@@ -1,7 +1,5 @@
 """Over a very small Whisper with random weights."""
 
-import json
-
 import numpy as np
 import pytest
 import tomli_w
@@ -13,33 +11,16 @@ from edgelid.training.driver import train
 from edgelid.training.recipe import Recipe
 from edgelid.training.split import read_corpus
 from tests import needs
+from tests.toy_whisper import save_toy_whisper
 
 pytestmark = needs.module("torch", "the train extra")
-TOKENS = {"es": 5, "en": 6, "jw": 7}
 LANGUAGES = ("es", "en", "jv")
 
 
 @pytest.fixture(scope="module")
 def whisper(tmp_path_factory):
-    import torch
-    from transformers import WhisperConfig, WhisperForConditionalGeneration
-
-    torch.manual_seed(0)
-    sizes = {"layers": 2, "attention_heads": 2, "ffn_dim": 512}
-    config = WhisperConfig(
-        **{f"{side}_{name}": n for side in ("encoder", "decoder") for name, n in sizes.items()},
-        **dict.fromkeys(["pad_token_id", "bos_token_id", "eos_token_id"], 0),
-        d_model=128, vocab_size=8, init_std=0.1,
-    )  # fmt: skip
-    model, folder = WhisperForConditionalGeneration(config).eval(), tmp_path_factory.mktemp("w")
-    for name, parameter in model.named_parameters():
-        if name.endswith("bias"):
-            parameter.data.normal_(0, 0.1)
-    model.save_pretrained(folder)
-    languages = {f"<|{code}|>": token for code, token in TOKENS.items()}
-    generation = {"decoder_start_token_id": 1, "lang_to_id": languages}
-    (folder / "generation_config.json").write_text(json.dumps(generation))
-    return model.requires_grad_(False), str(folder)
+    folder = tmp_path_factory.mktemp("whisper")
+    return save_toy_whisper(folder), str(folder)
 
 
 def test_a_few_clusters_stand_in_for_whispers_padding(whisper, speech):
@@ -96,7 +77,7 @@ def test_a_recipe_tunes_it_and_keeps_a_language_that_has_no_clips(whisper, folde
     decision = engine.identify(speech["es"].samples, speech["es"].rate_hz)
     assert tuple(decision.probabilities) == LANGUAGES
     assert np.isclose(sum(decision.probabilities.values()), 1)
-    assert list((folder / "cache").glob("whisper-*/tuning.pt"))
+    assert list((folder / "cache").glob("whisper-*/training.pt"))
 
 
 def test_data_that_is_put_in_one_part_leaves_the_split_of_the_rest_alone(folder):

@@ -28,11 +28,15 @@ class NeuralSettings(EmissionSettings):
     feed_forward_width: Annotated[int, Meta(gt=0)] = 768
     chunk_frames: Annotated[int, Meta(gt=0)] = 12
     """The output frames, of 40 ms, that are encoded together. None sees a later chunk."""
-    context_frames: Annotated[int, Meta(gt=0)] = 72
+    context_frames: Annotated[int, Meta(gt=0)] = 48
     """How many frames before its chunk each layer sees, and so keeps for each open call."""
-    steps: Annotated[int, Meta(gt=0)] = 10_000
-    batch_s: Annotated[float, Meta(gt=0)] = 128.0
-    learning_rate: Annotated[float, Meta(gt=0)] = 5e-4
-    dropout: Annotated[float, Meta(ge=0, lt=1)] = 0.05
-    teacher_weight: Annotated[float, Meta(ge=0)] = 24.0
-    language_weight: Annotated[float, Meta(ge=0)] = 0.7
+    steps: Annotated[int, Meta(gt=0)] = 7000
+    batch_s: Annotated[float, Meta(gt=0)] = 192.0
+    learning_rate: Annotated[float, Meta(gt=0)] = 7e-4
+    dropout: Annotated[float, Meta(ge=0, lt=1)] = 0.0
+    teacher_weight: Annotated[float, Meta(ge=0)] = 28.0
+    """Of finding the teacher's frames. With none, no teacher is run."""
+    language_weight: Annotated[float, Meta(ge=0)] = 0.6
+    """Of giving the clip's label."""
+    posterior_weight: Annotated[float, Meta(ge=0)] = 0.3
+    """Of giving the teacher's odds for each of its languages."""

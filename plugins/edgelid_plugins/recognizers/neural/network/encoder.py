@@ -31,10 +31,16 @@ class Prediction(NamedTuple):
     """Each layer's keys, then its values."""
 
     @property
+    def vote_weights(self) -> Tensor:
+        """Only frames with a phone vote on the language, so the channel's silence cannot."""
+        return 1.001 - self.phone_log_posteriors[..., :1].detach().exp()
+
+    @property
     def language_logits(self) -> Tensor:
-        # Only frames with a phone vote on the language, so the channel's silence cannot.
-        weights = 1.001 - self.phone_log_posteriors[..., :1].detach().exp()
-        return (weights * self.language_votes).sum(1) / weights.sum(1)
+        return self.pooled(self.language_votes)
+
+    def pooled(self, frames: Tensor) -> Tensor:
+        return (self.vote_weights * frames).sum(1) / self.vote_weights.sum(1)
 
 
 class ClippedLinear(nn.Linear):

@@ -20,6 +20,7 @@ class Batch(NamedTuple):
     features: np.ndarray
     teacher_rows: np.ndarray
     languages: np.ndarray
+    native_rows: np.ndarray
     phones: dict[int, list[int]]
     """By row, for the rows whose phones are known."""
 
@@ -59,13 +60,15 @@ class Batches(Dataset[list[Batch]]):
 
 def _stack(items: Sequence[Item], rng: np.random.Generator) -> Batch:
     length = -(-len(items[0].features) // _LENGTH_STEP_FRAMES) * _LENGTH_STEP_FRAMES
-    teacher_rows = np.full((len(items), length // STRIDE), NO_TARGET)
-    for rows, item in zip(teacher_rows, items, strict=True):
-        rows[: len(item.teacher_rows)] = item.teacher_rows
+    teacher_rows, languages = np.full((2, len(items), length // STRIDE), NO_TARGET)
+    for row, item in enumerate(items):
+        teacher_rows[row, : len(item.teacher_rows)] = item.teacher_rows
+        languages[row, : len(item.languages)] = item.languages
     return Batch(
         np.stack([_padded(item.features, length, rng) for item in items], dtype=np.float16),
         teacher_rows,
-        np.array([item.language for item in items]),
+        languages,
+        np.array([item.native_row for item in items]),
         {row: item.phones for row, item in enumerate(items) if item.phones is not None},
     )
 

@@ -1,6 +1,6 @@
-"""What the network learns from: a freshly degraded clip, with three kinds of target."""
+"""What the network learns from: a freshly degraded clip, with what there is to find in it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,14 +31,17 @@ class Item:
     """For each output frame, its row in the teacher's table, or `NO_TARGET`."""
     phones: list[int] | None
     """None if unknown, and empty for a sound that is not speech."""
-    language: int = NO_TARGET
+    languages: np.ndarray
+    """For each output frame, its class, or `NO_TARGET`."""
+    native_row: int = NO_TARGET
+    """Its row among the teacher's language logits, if they are to be trusted."""
 
     def followed_by(self, other: "Item") -> "Item":
         return Item(
             np.concatenate([self.features, other.features]),
             np.concatenate([self.teacher_rows, other.teacher_rows]),
             [*(self.phones or ()), *(other.phones or ())],
-            self.language if self.language == other.language else NO_TARGET,
+            np.concatenate([self.languages, other.languages]),
         )
 
 
@@ -48,13 +51,13 @@ class ItemMaker:
         data: api.TrainingSet,
         languages: Sequence[str],
         transcripts: Transcripts,
-        teacher_rows: Mapping[api.TrainingClip, range],
+        lessons: teacher.Lessons,
         frame_labels: np.ndarray,
     ) -> None:
         """`frame_labels` are the model-labelled phones of the teacher's frames."""
         self._data = data
         self._transcripts = transcripts
-        self._teacher_rows = teacher_rows
+        self._teacher_rows, self._native_rows = lessons.rows, lessons.native_rows
         self._frame_labels = frame_labels
         self.classes = [*languages, api.OTHER]
         for clip in api.with_progress(data.clips, "reading", len(data.clips)):
@@ -89,7 +92,9 @@ class ItemMaker:
         rows = rows.take((times_s / teacher.FRAME_S).astype(int), mode="clip")
         if not example.text:
             phones = self._model_labelled(clip, np.arange(rows[0], rows[-1] + 1))
-        return Item(features, rows, phones or None, self.classes.index(clip.language))
+        languages = np.full(len(rows), self.classes.index(clip.language))
+        native_row = self._native_rows.get(clip, NO_TARGET)
+        return Item(features, rows, phones or None, languages, native_row)
 
     def _model_labelled(self, clip: api.TrainingClip, rows: np.ndarray) -> list[int]:
         if clip.language == api.OTHER or clip not in self._teacher_rows:
@@ -104,7 +109,8 @@ class ItemMaker:
             sound = api.non_speech(rng.uniform(0.4, 5), radio.rate_hz, radio.noises, rng)
         heard = radio.transmit(sound, rng) if rng.random() < 0.6 else sound
         features = _at_tempo(self._data.inputs_for(heard)[0].frames, 1)
-        return Item(features, np.full(len(features) // STRIDE, NO_TARGET), [])
+        no_targets = np.full(len(features) // STRIDE, NO_TARGET)
+        return Item(features, no_targets, [], no_targets)
 
 
 def _can_join(first: Item, second: Item) -> bool:

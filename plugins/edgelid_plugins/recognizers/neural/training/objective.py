@@ -8,44 +8,49 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from edgelid_plugins.recognizers.neural.chunks import attention_mask
-from edgelid_plugins.recognizers.neural.network.encoder import Network
+from edgelid_plugins.recognizers.neural.network.encoder import Network, Prediction
 from edgelid_plugins.recognizers.neural.settings import STRIDE, NeuralSettings
 from edgelid_plugins.recognizers.neural.training.batches import Batch
 from edgelid_plugins.recognizers.neural.training.items import NO_TARGET
+from edgelid_plugins.recognizers.neural.training.teacher import Lessons
 
 _FRAMES_PER_MASK, _MAX_MASK_FRAMES, _MAX_MASK_BANDS = 120, 11, 7
-_RANDOM_CHUNK_SHARE = 0.3
+_RANDOM_CHUNK_SHARE = 0.2
 _MAX_START_FRAME = 1500
 _LOGIT_PENALTY = 0.002  # keeps the head from growing sure of its training clips
+_TEMPERATURE = 2.0  # brings out which languages the teacher finds alike
 
 
 class Objective(nn.Module):
-    teacher_table: Tensor
+    teacher_frames: Tensor
+    teacher_logits: Tensor
 
-    def __init__(self, network: Network, teacher_table: Tensor, settings: NeuralSettings) -> None:
+    def __init__(self, network: Network, lessons: Lessons, settings: NeuralSettings) -> None:
         super().__init__()
         self.network = network
         self._settings = settings
         for block in network.blocks:
             block.dropout.p = settings.dropout
-        self.to_teacher = nn.Linear(network.stem.out_features, teacher_table.shape[1])
-        self.register_buffer("teacher_table", teacher_table, persistent=False)
+        self.to_teacher = nn.Linear(network.stem.out_features, lessons.frames.shape[1])
+        self.to_posterior = nn.Linear(network.stem.out_features, lessons.language_logits.shape[1])
+        self.register_buffer("teacher_frames", lessons.frames, persistent=False)
+        self.register_buffer("teacher_logits", lessons.language_logits, persistent=False)
 
-    def forward(self, batch: Batch) -> Tensor:
-        """The phone, teacher and language losses."""
+    def forward(self, batch: Batch) -> dict[str, Tensor]:
+        """The losses, each times its weight."""
         features = _spec_augment(self._tensor(batch.features).float())
         mask = self._tensor(self._random_mask(features.shape[1] // STRIDE))
         start = random.choice([0, random.randrange(_MAX_START_FRAME)])  # as late in a long call
         with torch.autocast(features.device.type, torch.bfloat16):
             prediction = self.network(features, mask, start)
             imitation = self.to_teacher(prediction.hidden)
-        return torch.stack(
-            [
-                self._phone_loss(prediction.phone_log_posteriors, batch),
-                self._teacher_loss(imitation.float(), batch),
-                self._language_loss(prediction.language_logits, batch),
-            ]
-        )
+        settings = self._settings
+        return {
+            "phones": self._phone_loss(prediction.phone_log_posteriors, batch),
+            "teacher": settings.teacher_weight * self._teacher_loss(imitation, batch),
+            "language": settings.language_weight * self._language_loss(prediction, batch),
+            "posterior": settings.posterior_weight * self._posterior_loss(prediction, batch),
+        }
 
     def _random_mask(self, frames: int) -> np.ndarray:
         """Mostly the chunks that it will run on. Longer ones teach it what to listen for."""
@@ -72,16 +77,32 @@ class Objective(nn.Module):
 
     def _teacher_loss(self, imitation: Tensor, batch: Batch) -> Tensor:
         rows = self._tensor(batch.teacher_rows)
-        errors = (imitation - self.teacher_table[rows.clamp(0)]).square().mean(-1)
-        has_target = rows != NO_TARGET
-        return (errors * has_target).sum() / has_target.sum().clamp(1)
+        errors = (imitation - self.teacher_frames[rows.clamp(0)]).square().mean(-1)
+        return _mean_where(rows != NO_TARGET, errors.float())
 
-    def _language_loss(self, logits: Tensor, batch: Batch) -> Tensor:
-        losses = functional.cross_entropy(logits, self._tensor(batch.languages), reduction="none")
-        return losses.mean() + _LOGIT_PENALTY * logits.square().mean()
+    def _language_loss(self, prediction: Prediction, batch: Batch) -> Tensor:
+        """At every frame, on the votes since its language began, as an early decision has them."""
+        languages, weights = self._tensor(batch.languages), prediction.vote_weights
+        counted = (languages[:, :, None] == languages[:, None]).tril() * weights.mT
+        logits = counted @ prediction.language_votes.float() / counted.sum(2, keepdim=True)
+        losses = functional.cross_entropy(logits.mT, languages, reduction="none")
+        losses = losses + _LOGIT_PENALTY * logits.square().mean(2)
+        return prediction.pooled(losses[..., None]).mean()
+
+    def _posterior_loss(self, prediction: Prediction, batch: Batch) -> Tensor:
+        """Telling the other languages from each other shows what they have in common."""
+        rows = self._tensor(batch.native_rows)
+        said = self.to_posterior(prediction.pooled(prediction.hidden)).log_softmax(1)
+        taught = (self.teacher_logits[rows.clamp(0)] / _TEMPERATURE).log_softmax(1)
+        divergences = functional.kl_div(said, taught, reduction="none", log_target=True).sum(1)
+        return _mean_where(rows != NO_TARGET, divergences)
 
     def _tensor(self, array: np.ndarray) -> Tensor:
-        return torch.from_numpy(array).to(self.teacher_table.device, non_blocking=True)
+        return torch.from_numpy(array).to(self.teacher_frames.device, non_blocking=True)
+
+
+def _mean_where(is_counted: Tensor, values: Tensor) -> Tensor:
+    return (values * is_counted).sum() / is_counted.sum().clamp(1)
 
 
 def _spec_augment(features: Tensor) -> Tensor:

@@ -1,6 +1,5 @@
 """How the weights move: Muon for the pretrained matrices, and AdamW for the rest."""
 
-import math
 from typing import Any
 
 import torch
@@ -9,6 +8,7 @@ from torch import nn
 from edgelid_plugins.recognizers.neural.training.objective import Objective
 
 _WARM_UP_STEPS = 200
+_DECAY_SHARE = 0.75  # of the steps, the last, over which the rate falls
 _HEAD_RATE = 5
 _WEIGHT_DECAY = 0.02
 _MAX_GRADIENT_NORM = 2.0
@@ -19,8 +19,13 @@ class Optimiser:
         self._learning_rate, self._steps = learning_rate, steps
         self._weights = list(objective.parameters())
         network = objective.network
-        new = nn.ModuleList([network.phone_head, network.language_head, objective.to_teacher])
-        heads = list(new.parameters())
+        new = (
+            network.phone_head,
+            network.language_head,
+            objective.to_teacher,
+            objective.to_posterior,
+        )
+        heads = list(nn.ModuleList(new).parameters())
         body = [weight for weight in self._weights if all(weight is not own for own in heads)]
         self._adam = torch.optim.AdamW(
             [{"params": heads}, {"params": [weight for weight in body if weight.ndim == 1]}],
@@ -31,13 +36,14 @@ class Optimiser:
         self._muon = torch.optim.Muon(
             [weight for weight in body if weight.ndim == 2],
             weight_decay=_WEIGHT_DECAY,
+            ns_steps=4,  # each is a thirtieth of the time
             adjust_lr_fn="match_rms_adamw",
         )
 
     def step(self, loss: torch.Tensor, number: int) -> None:
         loss.backward()
         nn.utils.clip_grad_norm_(self._weights, _MAX_GRADIENT_NORM)
-        rate = self._learning_rate * (0.01 + 0.495 * (1 + math.cos(math.pi * number / self._steps)))
+        rate = self._learning_rate * min((1 - number / self._steps) / _DECAY_SHARE + 0.01, 1)
         heads, *body = *self._adam.param_groups, *self._muon.param_groups
         heads["lr"] = _HEAD_RATE * rate
         # The body waits for the heads, whose first gradients are noise that would erase it.

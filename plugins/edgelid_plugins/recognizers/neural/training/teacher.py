@@ -2,9 +2,10 @@
 
 import functools
 import hashlib
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -12,73 +13,129 @@ from torch import Tensor
 from torch.nn import functional
 
 from edgelid import api
-from edgelid_plugins.recognizers.neural.network.pretrained import load_whisper_encoder
+from edgelid_plugins.recognizers.world.features import (
+    BANDS,
+    RATE_HZ,
+    SILENCE,
+    STRIDE,
+    whisper_features,
+)
+from edgelid_plugins.recognizers.world.training.network import IN_PAIRS, Network, pooled
+from edgelid_plugins.recognizers.world.training.padding import unpadded
+from edgelid_plugins.recognizers.world.training.pretrained import load_whisper, whisper_languages
 
 FRAME_S = 0.04
 _EARLIER_DEPTH = 2 / 3  # that layer knows more of the sounds, and the last more of the words
 _AXES_PER_LAYER = 256
-_RATE_HZ = 16_000
 _PIECE_FRAMES = 1600  # of 10 ms; attention over longer pieces costs more and adds little
+_LENGTH_STEP_FRAMES, _BATCH_FRAMES = 24, 2400
 _PCA_CLIPS = 400
+_PADDED_CLIPS, _PADDED_CLIP_FRAMES, _SILENCE_S = 4, 440, 0.16
+
+
+@dataclass(frozen=True)
+class Lessons:
+    """By default there are none, as with no teacher."""
+
+    frames: Tensor = field(default_factory=lambda: torch.zeros(1, 1))
+    """Every clip's frames, on their principal axes."""
+    rows: dict[api.TrainingClip, range] = field(default_factory=dict)
+    language_logits: Tensor = field(default_factory=lambda: torch.zeros(1, 1))
+    """Over all of Whisper's languages, for each clip."""
+    native_rows: dict[api.TrainingClip, int] = field(default_factory=dict)
+    """Only where Whisper agrees with the label: it takes an accent for the speaker's language."""
 
 
 class Teacher:
-    def __init__(self, name: str, cache: Path) -> None:
+    def __init__(self, name: str, clips: Sequence[api.TrainingClip], cache: Path) -> None:
         self._name = name
+        self._clips = clips
         self._cache = cache / "teacher"
         self._cache.mkdir(parents=True, exist_ok=True)
+        self._content_of = functools.cache(lambda path: hashlib.sha256(path.read_bytes()).digest())
 
-    def targets(
-        self, clips: Sequence[api.TrainingClip]
-    ) -> tuple[Tensor, dict[api.TrainingClip, range]]:
-        """A table of every clip's frames on their principal axes, and each clip's rows in it."""
-        sample = torch.cat([self.hear(c) for c in clips[:: len(clips) // _PCA_CLIPS + 1]], 1)
+    def lessons(self, languages: Sequence[str]) -> Lessons:
+        self._hear_the_unheard()
+        sample = torch.cat([self._heard(clip)[0] for clip in self._spread(_PCA_CLIPS)], dim=1)
         means = sample.mean(1, keepdim=True)
         projections = torch.stack([_projection(layer) for layer in sample - means])
-        table, rows, start = [], {}, 0
-        for clip in api.with_progress(clips, "teacher", len(clips)):
-            layers = (self.hear(clip) - means) @ projections
-            table.append(torch.cat(layers.unbind(), dim=1).bfloat16())
-            rows[clip] = range(start, start := start + len(table[-1]))
-        return torch.cat(table), rows
+        classes = [code if code in languages else api.OTHER for code in self._languages]
+        frames, answers, rows, native_rows, start = [], [], {}, {}, 0
+        for number, clip in enumerate(self._clips):
+            layers, logits = self._heard(clip)
+            frames.append(torch.cat(((layers - means) @ projections).unbind(), dim=1).bfloat16())
+            answers.append(logits)
+            rows[clip] = range(start, start := start + len(frames[-1]))
+            if classes[logits.argmax()] == clip.language:
+                native_rows[clip] = number
+        return Lessons(torch.cat(frames), rows, torch.stack(answers), native_rows)
 
-    def hear(self, clip: api.TrainingClip) -> Tensor:
-        """Two layers, shaped (2, frames, width), and computed once for each clip."""
-        audio = api.read_audio(clip.path, clip.start_s, clip.end_s)
-        made_from = f"{self._name} {_EARLIER_DEPTH}".encode() + audio.samples.tobytes()
-        cached = self._cache / f"{hashlib.sha256(made_from).hexdigest()[:20]}.npy"
-        if not cached.exists():
-            unfinished = cached.with_suffix(".part.npy")
-            np.save(unfinished, self._encode(audio).half().numpy())
-            unfinished.rename(cached)
-        return torch.from_numpy(np.load(cached)).float()
+    def _heard(self, clip: api.TrainingClip) -> tuple[Tensor, Tensor]:
+        """Two layers, shaped (2, frames, width), and the language logits."""
+        layers, logits = torch.load(self._file_of(clip))
+        return layers.float(), logits
+
+    def _file_of(self, clip: api.TrainingClip) -> Path:
+        made_from = f"{self._name} {_EARLIER_DEPTH} {clip.start_s} {clip.end_s}".encode()
+        digest = hashlib.sha256(made_from + self._content_of(clip.path)).hexdigest()
+        return self._cache / f"{digest[:20]}.pt"
+
+    def _hear_the_unheard(self) -> None:
+        """Clips of one length go together, since reading the weights costs more than one clip."""
+        unheard = [clip for clip in self._clips if not self._file_of(clip).exists()]
+        waiting: dict[int, dict[Path, Tensor]] = defaultdict(dict)
+        for clip in api.with_progress(unheard, "teacher", len(unheard)):
+            features = _features(clip)
+            length = -(-len(features) // _LENGTH_STEP_FRAMES) * _LENGTH_STEP_FRAMES
+            waiting[length][self._file_of(clip)] = features
+            if length * len(waiting[length]) >= _BATCH_FRAMES:
+                self._hear(waiting.pop(length), length)
+        for length, batch in waiting.items():
+            self._hear(batch, length)
+
+    def _hear(self, batch: Mapping[Path, Tensor], length: int) -> None:
+        padded = torch.full((len(batch), length, BANDS), SILENCE, dtype=torch.bfloat16)
+        for row, features in zip(padded, batch.values(), strict=True):
+            row[: len(features)] = features
+        piece_frames = -(-length // -(-length // _PIECE_FRAMES) // STRIDE) * STRIDE
+        pieces, answers = zip(*map(self._run, padded.split(piece_frames, dim=1)), strict=True)
+        heard = zip(batch.items(), torch.cat(pieces, 2), torch.stack(answers).mean(0), strict=True)
+        for (path, features), layers, logits in heard:
+            unfinished = path.with_suffix(".part")
+            torch.save((layers[:, : len(features) // STRIDE].clone(), logits.clone()), unfinished)
+            unfinished.rename(path)
+
+    def _spread(self, count: int) -> Sequence[api.TrainingClip]:
+        return self._clips[:: len(self._clips) // count + 1]
 
     @functools.cached_property
-    def _whisper(self) -> tuple[Any, Any]:
-        from transformers import WhisperFeatureExtractor
+    def _languages(self) -> list[str]:
+        return whisper_languages(self._name)
 
-        extractor = WhisperFeatureExtractor.from_pretrained(self._name)
-        return load_whisper_encoder(self._name).bfloat16(), extractor
+    @functools.cached_property
+    def _whisper(self) -> Network:
+        shape = _PADDED_CLIP_FRAMES, BANDS
+        sample = [np.resize(_features(c), shape) for c in self._spread(_PADDED_CLIPS)]
+        whisper = load_whisper(self._name, self._languages)
+        whisper = unpadded(whisper, torch.from_numpy(np.stack(sample)), _SILENCE_S).bfloat16()
+        whisper.language_head.float()
+        return whisper
 
     @torch.no_grad()
-    def _encode(self, audio: api.Audio) -> Tensor:
-        """Run the layers by hand, since the library insists on 30 s of padding."""
-        encoder, extractor = self._whisper
-        samples = audio.resampled(_RATE_HZ).samples
-        # Whole half-seconds, since the math library compiles a kernel for each length.
-        samples = np.pad(samples, (0, -len(samples) % (_RATE_HZ // 2)))
-        mel = extractor(samples, sampling_rate=_RATE_HZ, padding="longest", truncation=False)
-        features = torch.tensor(mel.input_features[0]).bfloat16()
-        pieces = []
-        for piece in features.tensor_split(-(-features.shape[1] // _PIECE_FRAMES), dim=1):
-            x = functional.gelu(encoder.conv2(functional.gelu(encoder.conv1(piece[None])))).mT
-            x = x + encoder.embed_positions.weight[: x.shape[1]]
-            outputs = [x := layer(x, None) for layer in encoder.layers]
-            earlier = outputs[round(_EARLIER_DEPTH * len(outputs)) - 1]
-            normalised = [functional.layer_norm(earlier, x.shape[2:]), encoder.layer_norm(x)]
-            pieces.append(torch.cat(normalised).float())
-        pooled = functional.avg_pool1d(torch.cat(pieces, dim=1).mT, 2).mT
-        return pooled[:, : max(round(audio.duration_s / FRAME_S), 1)]
+    def _run(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        whisper = self._whisper
+        earlier: list[Tensor] = []
+        layer = whisper.encoder[round(_EARLIER_DEPTH * len(whisper.encoder)) - 1]
+        with layer.register_forward_hook(lambda _, __, output: earlier.append(output)):
+            logits, last = whisper(features)
+        layers = functional.layer_norm(earlier[0], last.shape[2:]), last
+        count = features.shape[1] // STRIDE
+        return torch.stack([pooled(frames, IN_PAIRS)[:, :count] for frames in layers], 1), logits
+
+
+def _features(clip: api.TrainingClip) -> Tensor:
+    audio = api.read_audio(clip.path, clip.start_s, clip.end_s)
+    return torch.from_numpy(whisper_features(audio.resampled(RATE_HZ).samples))
 
 
 def _projection(frames: Tensor) -> Tensor:

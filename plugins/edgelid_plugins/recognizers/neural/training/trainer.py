@@ -1,17 +1,17 @@
 """Fine-tunes the network, resumably, on a GPU if there is one."""
 
 import itertools
-import os
 import random
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from edgelid import api
+from edgelid_plugins.recognizers.checkpoint import Checkpoint
 from edgelid_plugins.recognizers.neural.network.encoder import Network
 from edgelid_plugins.recognizers.neural.network.pretrained import network_from_whisper
 from edgelid_plugins.recognizers.neural.network.quantisation import calibrate_ranges
@@ -21,7 +21,7 @@ from edgelid_plugins.recognizers.neural.training.items import ItemMaker
 from edgelid_plugins.recognizers.neural.training.labeller import label_frames
 from edgelid_plugins.recognizers.neural.training.objective import Objective
 from edgelid_plugins.recognizers.neural.training.optimiser import Optimiser
-from edgelid_plugins.recognizers.neural.training.teacher import Teacher
+from edgelid_plugins.recognizers.neural.training.teacher import Lessons, Teacher
 from edgelid_plugins.recognizers.neural.training.transcripts import Transcripts
 
 _CHECKPOINT_STEPS = 250
@@ -39,8 +39,11 @@ def train_network(
     random.seed(data.seed)
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     transcripts = Transcripts.of(data.clips)
-    table, rows, frame_labels = _teaching(settings, data, transcripts, device)
-    maker = ItemMaker(data, languages, transcripts, rows, frame_labels)
+    lessons, frame_labels = Lessons(), np.zeros(1, int)
+    if settings.teacher_weight:
+        lessons = Teacher(settings.teacher, data.clips, data.cache).lessons(languages)
+        frame_labels = label_frames(lessons.frames.to(device), lessons.rows, transcripts.columns)
+    maker = ItemMaker(data, languages, transcripts, lessons, frame_labels)
     network = network_from_whisper(
         settings.base,
         settings.feed_forward_width,
@@ -48,60 +51,51 @@ def train_network(
         len(maker.classes),
         sample,
     )
-    objective = Objective(network, table, settings).to(device)
-    optimiser = Optimiser(objective, settings.learning_rate, settings.steps)
-    checkpoint = _Checkpoint(data.checkpoints / "training.pt", objective, optimiser)
-    done = checkpoint.restore()
-
-    # Without a GPU, the network has a use for every core.
-    workers = (os.cpu_count() or 1) - 1 if device.type == "cuda" else 0
-    batches = Batches(maker, settings.batch_s, [data.seed, done]).endless(workers)
-    remaining = itertools.islice(batches, settings.steps - done)
-    weights = torch.tensor([1, settings.teacher_weight, settings.language_weight], device=device)
-    recent_losses = []
-    for step, batch in enumerate(
-        api.with_progress(remaining, data.stage, settings.steps, done), done + 1
-    ):
-        if step > _UNCLIPPED_SHARE * settings.steps and not network.is_calibrated:
-            calibrate_ranges(network, sample)
-        losses = objective(batch)
-        optimiser.step(losses @ weights, step)
-        recent_losses.append(losses.detach())
-        if step % _CHECKPOINT_STEPS == 0:
-            checkpoint.save(step)
-            phone, imitation, language = torch.stack(recent_losses[-_CHECKPOINT_STEPS:]).mean(0)
-            data.warn(f"step {step}, losses: {phone=:.3f}, {imitation=:.3f}, {language=:.3f}")
+    objective = Objective(network, lessons, settings).to(device)
+    with _cores_shared(device) as workers:
+        _run_steps(objective, maker, workers, settings, data, sample)
     return network.cpu().eval(), transcripts.phones
 
 
-def _teaching(
-    settings: NeuralSettings, data: api.TrainingSet, transcripts: Transcripts, device: torch.device
-) -> tuple[Tensor, dict[api.TrainingClip, range], np.ndarray]:
-    """The teacher's frames, each clip's rows among them, and each frame's phone."""
-    if not settings.teacher_weight:
-        return torch.zeros(1, 1), {}, np.zeros(1, int)
-    table, rows = Teacher(settings.teacher, data.cache).targets(data.clips)
-    return table, rows, label_frames(table.to(device), rows, transcripts.columns)
+@contextmanager
+def _cores_shared(device: torch.device) -> Iterator[int]:
+    """Gives the number of processes that degrade audio. Torch's threads must not wait for them."""
+    cores = torch.get_num_threads()
+    workers = cores - 1 if device.type == "cuda" else min(cores - 1, cores // 4 + 1)
+    torch.set_num_threads(cores - workers)
+    try:
+        yield workers
+    finally:
+        torch.set_num_threads(cores)
 
 
-class _Checkpoint:
-    def __init__(self, path: Path, *parts: Any) -> None:
-        self._path = path
-        self._parts = parts
-
-    def save(self, step: int) -> None:
-        unfinished = self._path.with_suffix(".part")
-        torch.save((step, [part.state_dict() for part in self._parts]), unfinished)
-        unfinished.replace(self._path)
-
-    def restore(self) -> int:
-        """Return the steps already done."""
-        if not self._path.exists():
-            return 0
-        step, states = torch.load(self._path, map_location="cpu", weights_only=True)
-        for part, state in zip(self._parts, states, strict=True):
-            part.load_state_dict(state)
-        return step
+def _run_steps(
+    objective: Objective,
+    maker: ItemMaker,
+    workers: int,
+    settings: NeuralSettings,
+    data: api.TrainingSet,
+    sample: Sequence[Tensor],
+) -> None:
+    optimiser = Optimiser(objective, settings.learning_rate, settings.steps)
+    checkpoint = Checkpoint(data.checkpoints / "training.pt", objective, optimiser)
+    done = checkpoint.restore()
+    batches = Batches(maker, settings.batch_s, [data.seed, done]).endless(workers)
+    remaining = itertools.islice(batches, settings.steps - done)
+    recent: deque[Tensor] = deque(maxlen=_CHECKPOINT_STEPS)
+    for step, batch in enumerate(
+        api.with_progress(remaining, data.stage, settings.steps, done), done + 1
+    ):
+        if step > _UNCLIPPED_SHARE * settings.steps and not objective.network.is_calibrated:
+            calibrate_ranges(objective.network, sample)
+        named = objective(batch)
+        losses = torch.stack(list(named.values()))
+        optimiser.step(losses.sum(), step)
+        recent.append(losses.detach())
+        if step % _CHECKPOINT_STEPS == 0:
+            checkpoint.save(step)
+            means = zip(named, torch.stack(list(recent)).mean(0), strict=True)
+            data.warn(f"step {step}, losses: {', '.join(f'{n} {mean:.3f}' for n, mean in means)}")
 
 
 def sample_features(data: api.TrainingSet) -> list[Tensor]:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import torch
@@ -78,20 +77,6 @@ class Student(nn.Module):
         loss.backward()
         nn.utils.clip_grad_norm_(self.parameters(), 1.0)
         self.optimiser.step()
-
-    def save(self, path: Path, steps: int) -> None:
-        unfinished = path.with_suffix(".part")
-        torch.save((self.state_dict(), self.optimiser.state_dict(), steps), unfinished)
-        unfinished.replace(path)
-
-    def resume(self, path: Path) -> int:
-        """The number of steps that were saved there, if any."""
-        if not path.exists():
-            return 0
-        weights, moments, steps = torch.load(path)
-        self.load_state_dict(weights)
-        self.optimiser.load_state_dict(moments)
-        return steps
 
 
 def _error(frames: Tensor, wanted: Tensor) -> Tensor:

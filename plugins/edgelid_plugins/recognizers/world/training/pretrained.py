@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -20,7 +21,7 @@ def load_whisper(name: str, languages: Sequence[str]) -> Network:
     from safetensors.torch import load_file
     from transformers.utils.hub import cached_file
 
-    config = json.loads(Path(str(cached_file(name, "generation_config.json"))).read_text("utf-8"))
+    config = _generation_config(name)
     tokens = [config["lang_to_id"].get(f"<|{_WHISPERS_CODES.get(c, c)}|>") for c in languages]
     if None in tokens:
         unknown = languages[tokens.index(None)]
@@ -43,6 +44,18 @@ def load_whisper(name: str, languages: Sequence[str]) -> Network:
     network = Network(embeddings.shape[1], layers, len(languages))
     network.load_state_dict(network.state_dict() | state)
     return network.eval()
+
+
+def whisper_languages(name: str) -> list[str]:
+    ours = {theirs: code for code, theirs in _WHISPERS_CODES.items()}
+    codes = [token.strip("<|>") for token in _generation_config(name)["lang_to_id"]]
+    return sorted(ours.get(code, code) for code in codes)
+
+
+def _generation_config(name: str) -> Any:
+    from transformers.utils.hub import cached_file
+
+    return json.loads(Path(str(cached_file(name, "generation_config.json"))).read_text("utf-8"))
 
 
 def _module_names(layers: int) -> dict[str, str]:

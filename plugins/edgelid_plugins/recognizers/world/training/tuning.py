@@ -6,6 +6,7 @@ import numpy as np
 import torch
 
 from edgelid import api
+from edgelid_plugins.recognizers.checkpoint import Checkpoint
 from edgelid_plugins.recognizers.world.settings import WorldSettings
 from edgelid_plugins.recognizers.world.training.batches import Batches
 from edgelid_plugins.recognizers.world.training.distillation import Student, Teachers
@@ -33,15 +34,15 @@ def tuned_network(
         )
         teachers = Teachers(teacher, base, languages)
         student = Student(network, teacher.stem.out_features, settings)
-        checkpoint = data.checkpoints / "tuning.pt"
-        steps = range(student.resume(checkpoint), settings.steps)
+        checkpoint = Checkpoint(data.checkpoints / "training.pt", student, student.optimiser)
+        steps = range(checkpoint.restore(), settings.steps)
         for step in api.with_progress(steps, data.stage, len(steps)):
             batch = batches.at(step)
             with torch.autocast("cpu", torch.bfloat16):
                 loss = student.loss(batch, teachers.targets(batch))
             student.learn(loss, (step + 1) / (settings.steps + 1))
             if (step + 1) % _CHECKPOINT_STEPS == 0 or step == steps[-1]:
-                student.save(checkpoint, step + 1)
+                checkpoint.save(step + 1)
     even_out(network, batches, settings.evened_share, rng)
     return network
 
