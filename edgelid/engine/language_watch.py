@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from edgelid.decision import OTHER
 from edgelid.engine.candidates import Candidate, candidates_among
+from edgelid.engine.checkpoints import next_piece_end_s
 from edgelid.engine.pauses import Pause, find_pauses
 from edgelid.engine.policy import Policy
 from edgelid.engine.scoring import Scoring
@@ -16,10 +17,10 @@ from edgelid.plugin.evidence import Probabilities
 
 FIRST_LOOK_S = 5.0
 _LOOK_BACK_S = 8.0
-_LOOK_EVERY_S = 1.0
+_LOOK_EVERY_S, _EARLY_LOOK_S = 1.0, 0.1
 # A windowed model hears the speech phrase by phrase. It is looked at when a phrase is overdue.
 _MIN_PHRASE_S, _OVERDUE_PHRASE_S, _MAX_PHRASE_S = 1.5, 3.0, 3.5
-_STREAM_LAG_S = 0.3  # a stream waits for a whole chunk, so it gives its scores late
+_STREAM_LAG_S = 0.1  # a stream scores a sound once it has heard it
 _CANDIDATES = 4
 _SURE = 0.99
 _OTHER_WEIGHT = 0.15
@@ -49,7 +50,7 @@ class LanguageWatch:
         self._pauses: list[Pause] = []
         self.phrase_ends_s = [0.0]
         """The record is whole up to the last."""
-        self.next_look_s = FIRST_LOOK_S
+        self.next_look_s = self._look_near(FIRST_LOOK_S)
 
     def look(self, is_last: bool) -> float | None:
         """The middle of the pause at which the language changed, if it has."""
@@ -63,7 +64,7 @@ class LanguageWatch:
             candidates = self._promising(candidates)
         changes = [self._weigh(each, self.verdict) for each in candidates]
         changes = [change for change in changes if change.has_two_languages]
-        self.next_look_s = now_s + _LOOK_EVERY_S
+        self.next_look_s = self._look_near(now_s + _LOOK_EVERY_S)
         is_brewing = any(change.candidate.until_s == now_s for change in changes)
         if self._is_windowed and not (is_last or is_brewing or self._last_phrase_differs()):
             self.next_look_s = max(self.next_look_s, self.phrase_ends_s[-1] + _OVERDUE_PHRASE_S)
@@ -78,6 +79,10 @@ class LanguageWatch:
             if self._policy.decide(recorded.probabilities, 0, 0, False).confidence > _SURE:
                 return recorded
         return self._scoring.judge(start_s, end_s)
+
+    def _look_near(self, at_s: float) -> float:
+        """For streams, where one of their pieces ends anyway."""
+        return at_s if self._is_windowed else next_piece_end_s(at_s - _EARLY_LOOK_S)
 
     def _find_pauses(self, since_s: float) -> tuple[list[Pause], list[Pause]]:
         """Those since then, and the long ones before."""

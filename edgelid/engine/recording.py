@@ -1,5 +1,6 @@
 """One decision on a whole recording, with each language's seconds if it holds several."""
 
+import functools
 import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -30,26 +31,52 @@ def decide_recording(judging: Judging, speech: Iterator[Speech]) -> Decision:
     scoring = Scoring(judging.model, judging.explain)
     for piece in first:
         scoring.add(piece.samples)
+    breaks = _Breaks(first, scoring, rate_hz)
+    is_windowed = bool(judging.model.schedule.windowed_scorers)
+    for at_s in () if is_windowed else breaks.all_s:
+        scoring.settle(at_s)  # so that the record tells the two sides apart
     span = (first[0].start_sample, piece.start_sample + len(piece.samples)) if first else (0, 0)
     whole = scoring.finish().decided(judging.policy, span[0] / rate_hz, span[1] / rate_hz, True)
-    if scoring.length_s < FIRST_LOOK_S or not _may_be_bilingual(first, whole, scoring, rate_hz):
-        return whole
-    in_parts = _by_transmission(judging, first)
+    if is_windowed:
+        may_be_bilingual = _leaves_doubt(whole, breaks)
+    else:
+        may_be_bilingual = any(_sides_differ(judging, scoring, at_s) for at_s in breaks.all_s)
+    in_parts = _by_transmission(judging, first) if may_be_bilingual else whole
     return in_parts if in_parts.seconds_by_language else whole
 
 
-def _may_be_bilingual(
-    speech: list[Speech], whole: Decision, scoring: Scoring, rate_hz: int
-) -> bool:
-    if whole.confidence > _SURE_OF_SEVERAL:
-        return False
-    lengths_s = itertools.accumulate(len(piece.samples) / rate_hz for piece in speech)
-    breaks_s = [at_s for at_s, piece in zip(lengths_s, speech, strict=True) if piece.is_last]
+class _Breaks:
+    """Where a second language could start, and both last long enough to count."""
+
+    def __init__(self, speech: list[Speech], scoring: Scoring, rate_hz: int) -> None:
+        self._scoring, self._rate_hz = scoring, rate_hz
+        self._is_long = scoring.length_s >= FIRST_LOOK_S
+        lengths_s = itertools.accumulate(len(piece.samples) / rate_hz for piece in speech)
+        ends_s = [at_s for at_s, piece in zip(lengths_s, speech, strict=True) if piece.is_last]
+        self.between_calls_s = self._inner(ends_s)
+
+    @functools.cached_property
+    def all_s(self) -> list[float]:
+        pauses = find_pauses(self._scoring.audio_from(0), self._rate_hz) if self._is_long else []
+        middles_s = [pause.middle_s for pause in pauses if pause.is_between_words]
+        return sorted([*self.between_calls_s, *self._inner(middles_s)])
+
+    def _inner(self, times_s: list[float]) -> list[float]:
+        latest_s = self._scoring.length_s - _MIN_LANGUAGE_S
+        return [at_s for at_s in times_s if self._is_long and _MIN_LANGUAGE_S <= at_s <= latest_s]
+
+
+def _leaves_doubt(whole: Decision, breaks: _Breaks) -> bool:
     # Among many languages some doubt is usual, and no sign of a second one.
     if whole.confidence < _SURE_OF_ONE_CALL and len(whole.probabilities) <= MANY_CLASSES:
-        pauses = find_pauses(scoring.audio_from(0), rate_hz)
-        breaks_s += [pause.middle_s for pause in pauses if pause.is_between_words]
-    return any(_MIN_LANGUAGE_S <= at_s <= scoring.length_s - _MIN_LANGUAGE_S for at_s in breaks_s)
+        return bool(breaks.all_s)
+    return whole.confidence <= _SURE_OF_SEVERAL and bool(breaks.between_calls_s)
+
+
+def _sides_differ(judging: Judging, scoring: Scoring, at_s: float) -> bool:
+    sides = scoring.judge_recorded(0, at_s), scoring.judge_recorded(at_s)
+    before, after = (judging.policy.decide(side.probabilities, 0, 0, False) for side in sides)
+    return before.likeliest != after.likeliest
 
 
 def _by_transmission(judging: Judging, speech: Iterable[Speech]) -> Decision:

@@ -29,20 +29,30 @@ class SpeechFinder:
         self._carrier: bool | None = None
         self.position = 0
         """Samples so far, at the model's rate."""
+        self._held: list[Samples] = []
+        self._due_position = 0.0
+        """Counting what is held too, here and in the resampler."""
         self._history = History(_LOOK_BACK_S * rate_hz) if keep_original else None
         # Where the resampler was started, now and the time before, counted at both rates.
         self._restarts = [(0, 0)] * 2
 
-    def feed(self, samples: Samples, carrier: bool | None = None) -> list[Speech]:
-        ended = self.flush() if carrier != self._carrier else []
+    def feed(self, samples: Samples, carrier: bool | None = None, wanted: int = 0) -> list[Speech]:
+        """While a carrier lasts, audio is held until it makes the `wanted` samples of speech."""
+        is_changed = carrier != self._carrier
+        ended = self.flush() if is_changed else []
         self._carrier = carrier
         if self._history:
             self._history.add(samples)
-        return ended + self._route(self._resample(samples, last=False))
+        self._held.append(samples.copy())  # the caller may reuse its buffer
+        self._due_position += len(samples) * self._model.spec.rate_hz / self._rate_hz
+        if carrier and not is_changed and self._due_position + 1 < self.position + wanted:
+            return []
+        return ended + self._route(self._resampled(last=False))
 
     def flush(self) -> list[Speech]:
         """End any open transmission. More audio may follow."""
-        pieces = self._route(self._resample(_NOTHING, last=True))
+        pieces = self._route(self._resampled(last=True))
+        self._due_position = self.position
         if self._history:
             self._restarts = [(self.position, self._history.end), self._restarts[0]]
         if self._carrier:
@@ -65,15 +75,17 @@ class SpeechFinder:
         origin, fed_origin = latest if position >= latest[0] else before
         return fed_origin + round((position - origin) * self._rate_hz / self._model.spec.rate_hz)
 
-    def _resample(self, samples: Samples, last: bool) -> Samples:
-        model_rate_hz = self._model.spec.rate_hz
-        if self._rate_hz == model_rate_hz or (last and self._resampler is None):
-            return samples.copy()  # the caller may reuse its buffer
+    def _resampled(self, last: bool) -> Samples:
+        """What is held."""
+        held, self._held, model_rate_hz = self._held, [], self._model.spec.rate_hz
+        samples = held[0] if len(held) == 1 else np.concatenate([_NOTHING, *held])
+        if self._rate_hz == model_rate_hz or not (held or self._resampler):
+            return samples
         resampler = self._resampler or soxr.ResampleStream(
             self._rate_hz, model_rate_hz, 1, quality="MQ"
         )
         self._resampler = None if last else resampler
-        return resampler.resample_chunk(np.ascontiguousarray(samples), last)
+        return resampler.resample_chunk(samples, last)
 
     def _route(self, samples: Samples) -> list[Speech]:
         start_sample = self.position

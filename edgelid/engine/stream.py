@@ -43,6 +43,7 @@ class Stream:
             options.on_error,
             eager=options.eager,
         )
+        self._gives_audio = options.audio
         self._finder = SpeechFinder(model, rate_hz, keep_original=options.audio)
         original = self._finder.original if options.audio else None
         self._follower = Follower(judging, options.numbers, options.start_s, original)
@@ -54,7 +55,11 @@ class Stream:
 
     def push(self, samples: ArrayLike, carrier: bool | None = None) -> list[StreamEvent]:
         """Take the next samples. `carrier` is the radio's squelch or PTT, if that is known."""
-        return list(self._follower.follow(self._finder.feed(to_mono(samples), carrier)))
+        # Small packets cost more to pass on than to hear, so they wait for the next checkpoint.
+        waiting = None if self._gives_audio else self._follower.open
+        wanted = waiting.samples_to_checkpoint if waiting else 0
+        speech = self._finder.feed(to_mono(samples), carrier, wanted)
+        return list(self._follower.follow(speech)) if speech else []
 
     def finish(self) -> list[StreamEvent]:
         """End the open transmission, if any."""

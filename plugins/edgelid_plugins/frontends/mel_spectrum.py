@@ -13,6 +13,7 @@ class MelSpectrum:
     def __init__(self, rate_hz: int, bands: int, low_hz: float, high_hz: float) -> None:
         self.hop_samples = round(FRAME_S * rate_hz)
         self._window = np.hanning(round(WINDOW_S * rate_hz) + 1)[:-1].astype(np.float32)
+        self.overlap_samples = len(self._window) - self.hop_samples
         edges_hz = _to_hz(np.linspace(_to_mel(low_hz), _to_mel(high_hz), bands + 2))
         self.centres_hz = edges_hz[1:-1]
         bins_hz = np.fft.rfftfreq(len(self._window), 1 / rate_hz)

@@ -30,6 +30,9 @@ class _Stream(api.StageStream):
         self._summed_power = 0.0
 
     def feed(self, audio: api.Audio, is_last: bool = False) -> api.Features:
+        if not len(self._unframed):
+            # So that each hop completes a frame, and a whole chunk waits for no more audio.
+            self._unframed = audio.samples[:1].repeat(self._spectrum.overlap_samples)
         samples = np.concatenate([self._unframed, audio.samples])
         power = self._spectrum.whole_frames(samples)
         self._unframed = samples[len(power) * self._spectrum.hop_samples :].copy()

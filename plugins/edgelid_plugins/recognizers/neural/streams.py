@@ -53,10 +53,14 @@ class ChunkedStream(api.StageStream):
 
     def _encode(self, features: api.Floats, count: int) -> list[api.Floats]:
         past = min(self._encoded, self._context_frames)
+        if count <= self._chunk_frames:  # a lone chunk sees all that was kept
+            mask = np.zeros((count, past + count), np.float32)
+        else:
+            mask = attention_mask(count, past, self._chunk_frames, self._context_frames)
         inputs = {
             "features": features[None],
             "numbers": np.arange(self._encoded, self._encoded + count, dtype=np.int64),
-            "mask": attention_mask(count, past, self._chunk_frames, self._context_frames),
+            "mask": mask,
         }
         outputs = self._graph.session.run(None, inputs | self._memory)
         kept = [rows[-self._context_frames :] for rows in outputs[3:]]
