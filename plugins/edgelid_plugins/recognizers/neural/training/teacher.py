@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -29,7 +30,7 @@ _EARLIER_DEPTH = 2 / 3  # that layer knows more of the sounds, and the last more
 _AXES_PER_LAYER = 256
 _PIECE_FRAMES = 1600  # of 10 ms; attention over longer pieces costs more and adds little
 _LENGTH_STEP_FRAMES, _BATCH_FRAMES = 24, 2400
-_PCA_CLIPS = 400
+_PCA_CLIPS, _POSITION_CLIPS, _PRIOR_CLIPS = 400, 4000, 10
 _PADDED_CLIPS, _PADDED_CLIP_FRAMES, _SILENCE_S = 4, 440, 0.16
 
 
@@ -56,19 +57,33 @@ class Teacher:
 
     def lessons(self, languages: Sequence[str]) -> Lessons:
         self._hear_the_unheard()
-        sample = torch.cat([self._heard(clip)[0] for clip in self._spread(_PCA_CLIPS)], dim=1)
-        means = sample.mean(1, keepdim=True)
-        projections = torch.stack([_projection(layer) for layer in sample - means])
+        means = self._means_by_position()
+        heard = (self._heard(clip)[0] for clip in self._spread(_PCA_CLIPS))
+        sample = torch.cat([layers - means[:, _positions(layers)] for layers in heard], dim=1)
+        projections = torch.stack([_projection(layer) for layer in sample])
         classes = [code if code in languages else api.OTHER for code in self._languages]
         frames, answers, rows, native_rows, start = [], [], {}, {}, 0
         for number, clip in enumerate(self._clips):
             layers, logits = self._heard(clip)
-            frames.append(torch.cat(((layers - means) @ projections).unbind(), dim=1).bfloat16())
+            projected = (layers - means[:, _positions(layers)]) @ projections
+            frames.append(torch.cat(projected.unbind(), dim=1).bfloat16())
             answers.append(logits)
             rows[clip] = range(start, start := start + len(frames[-1]))
             if classes[logits.argmax()] == clip.language:
                 native_rows[clip] = number
         return Lessons(torch.cat(frames), rows, torch.stack(answers), native_rows)
+
+    def _means_by_position(self) -> Tensor:
+        """An eighth of the variance is a frame's position, which a cropped clip cannot tell."""
+        width = self._heard(self._clips[0])[0].shape[2]
+        sums = torch.zeros(2, _PIECE_FRAMES // STRIDE, width)
+        counts = torch.zeros(sums.shape[1], 1)
+        for clip in self._spread(_POSITION_CLIPS):
+            layers, _ = self._heard(clip)
+            sums.index_add_(1, _positions(layers), layers)
+            counts.index_add_(0, _positions(layers), torch.ones(layers.shape[1], 1))
+        overall = sums.sum(1, keepdim=True) / counts.sum()
+        return (sums + _PRIOR_CLIPS * overall) / (counts + _PRIOR_CLIPS)
 
     def _heard(self, clip: api.TrainingClip) -> tuple[Tensor, Tensor]:
         """Two layers, shaped (2, frames, width), and the language logits."""
@@ -86,7 +101,7 @@ class Teacher:
         waiting: dict[int, dict[Path, Tensor]] = defaultdict(dict)
         for clip in api.with_progress(unheard, "teacher", len(unheard)):
             features = _features(clip)
-            length = -(-len(features) // _LENGTH_STEP_FRAMES) * _LENGTH_STEP_FRAMES
+            length = _padded_length(len(features))
             waiting[length][self._file_of(clip)] = features
             if length * len(waiting[length]) >= _BATCH_FRAMES:
                 self._hear(waiting.pop(length), length)
@@ -97,8 +112,7 @@ class Teacher:
         padded = torch.full((len(batch), length, BANDS), SILENCE, dtype=torch.bfloat16)
         for row, features in zip(padded, batch.values(), strict=True):
             row[: len(features)] = features
-        piece_frames = -(-length // -(-length // _PIECE_FRAMES) // STRIDE) * STRIDE
-        pieces, answers = zip(*map(self._run, padded.split(piece_frames, dim=1)), strict=True)
+        pieces, answers = zip(*map(self._run, padded.split(_piece_length(length), 1)), strict=True)
         heard = zip(batch.items(), torch.cat(pieces, 2), torch.stack(answers).mean(0), strict=True)
         for (path, features), layers, logits in heard:
             unfinished = path.with_suffix(".part")
@@ -136,6 +150,21 @@ class Teacher:
 def _features(clip: api.TrainingClip) -> Tensor:
     audio = api.read_audio(clip.path, clip.start_s, clip.end_s)
     return torch.from_numpy(whisper_features(audio.resampled(RATE_HZ).samples))
+
+
+def _padded_length(frames: int) -> int:
+    return math.ceil(frames / _LENGTH_STEP_FRAMES) * _LENGTH_STEP_FRAMES
+
+
+def _piece_length(padded_length: int) -> int:
+    pieces = math.ceil(padded_length / _PIECE_FRAMES)
+    return math.ceil(padded_length / pieces / STRIDE) * STRIDE
+
+
+def _positions(layers: Tensor) -> Tensor:
+    """Of each of a clip's frames, within the piece that Whisper heard."""
+    frames = layers.shape[1]
+    return torch.arange(frames) % (_piece_length(_padded_length(frames * STRIDE)) // STRIDE)
 
 
 def _projection(frames: Tensor) -> Tensor:
