@@ -29,8 +29,10 @@ benchmark: .venv/.tools
 	taskset -c 0 $(BIN)/python -m tools.benchmarks.live
 	$(BIN)/python -m tools.benchmarks.by_ear
 
-# Every step resumes where it stopped.
+# Every step resumes where it stopped. glibc keeps freed memory, which spares torch its page faults.
+model: export GLIBC_TUNABLES := glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=4000000000
 model: .venv/.tools .cache/voices .cache/music
+	$(BIN)/edgelid train models/es-en-classic/recipe.toml --corpus "$(CORPUS)"
 	$(BIN)/python -m tools.data.synthesise_speech .cache/voices .cache/synthetic
 	$(BIN)/python -m tools.data.transcribe_radio "$(CORPUS)/train/faa" .cache/radio
 	$(BIN)/python -m tools.data.splice_speech "$(CORPUS)/train.tsv" "$(CORPUS)/train-other.tsv" .cache/spliced
