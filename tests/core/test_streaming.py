@@ -73,7 +73,7 @@ def cut(samples, shares):
     return np.split(samples, sorted(int(share * len(samples)) for share in shares))
 
 
-@given(st.sampled_from([0.3, 0.5, 4.5, 7, 10, 23.4]), st.lists(st.floats(0, 1), max_size=30))
+@given(st.sampled_from([0.3, 0.48, 4.5, 7, 10, 23.4]), st.lists(st.floats(0, 1), max_size=30))
 def test_a_streaming_stage_is_given_each_sample_exactly_once(duration_s, cuts):
     fed, endings = [], []
 
@@ -91,7 +91,9 @@ def test_a_streaming_stage_is_given_each_sample_exactly_once(duration_s, cuts):
     *provisionals, final = decisions(model_of(Spied), cut(samples, cuts))
     np.testing.assert_array_equal(np.concatenate(fed), samples)
     assert endings == [False] * (len(endings) - 1) + [True]
-    assert [each.end_s for each in provisionals] == list(np.arange(0.5, duration_s + 0.01, 0.5))
+    assert [each.end_s for each in provisionals] == pytest.approx(
+        np.arange(0.48, duration_s + 0.01, 0.48)
+    )
     share = np.mean(samples > 0)
     assert final.probabilities["es"] == pytest.approx(1 / (1 + np.exp(1 - 2 * share)), abs=1e-4)
 
@@ -162,6 +164,31 @@ def test_events_come_in_order_with_the_audio_as_it_was_fed(rate_hz, cuts):
         heard = [event.audio for event in middle if isinstance(event, Heard)]
         assert {audio.rate_hz for audio in heard} == {rate_hz}
         np.testing.assert_array_equal(np.concatenate([audio.samples for audio in heard]), call)
+
+
+@pytest.mark.parametrize("rate_hz", [8000, 16_000, 44_100])
+def test_packets_that_wait_for_a_checkpoint_delay_no_decision(rate_hz):
+    packets = np.split(np.random.default_rng(0).random(7 * rate_hz, np.float32) - 0.2, 350)
+    # A stream that gives its audio passes each packet on at once.
+    waiting, prompt = (Engine(model_of(Sign)).stream(rate_hz, audio=own) for own in (False, True))
+    given = [waiting.feed(packet, True) for packet in packets]
+    assert given == [prompt.feed(packet, True) for packet in packets] and any(given)
+    assert waiting.close() == prompt.close()
+
+
+@pytest.mark.parametrize(("second_sign", "is_heard_again"), [(1, False), (-1, True)])
+def test_a_short_recording_is_heard_again_only_if_its_two_sides_differ(second_sign, is_heard_again):
+    starts = []
+
+    class Counted(Sign):
+        def start(self):
+            starts.append(self)
+            return SignStream()
+
+    call = np.abs(toy_speech.say(["mano"] * 30, np.random.default_rng(0)))[: 3 * RATE_HZ]
+    samples = np.concatenate([call, np.zeros(2 * RATE_HZ), second_sign * call])
+    Engine(model_of(Counted)).identify(samples + 1e-4 * second_sign, RATE_HZ)
+    assert (len(starts) > 1) == is_heard_again
 
 
 def test_a_transmission_found_by_ear_gives_its_own_stretch_of_the_input(engine, speech):

@@ -16,7 +16,7 @@ _RECIPES = {
     "GMM": ("es-en-classic/recipe.toml", "recipes/full-recognition.toml"),
     "Neural": ("recipes/neural-papers.toml", "recipes/neural-papers.toml"),
 }
-_JUDGING_SETS = ("dev-radio", "dev-accent", "dev-atc")
+_JUDGING_SETS = ("dev-talk", "dev-foreign", "dev-air")
 
 
 @click.command()

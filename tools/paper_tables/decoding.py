@@ -86,7 +86,8 @@ class _DecodingLog(api.Scorer):
 
     def _judged(self, manifest: Path, data: api.TrainingSet) -> list[Decoded]:
         assert isinstance(data, StageData)
-        clips, decoded = read_clips(manifest), []
+        clips = [clip for clip in read_clips(manifest) if clip.language in self.languages]
+        decoded = []
         for clip in api.with_progress(clips, manifest.stem, len(clips)):
             whole = api.read_audio(clip.path).resampled(self.rate_hz)
             speech = [piece.samples for piece in speech_in(data.model, [whole])]

@@ -41,6 +41,7 @@ class Batches(Dataset[list[Batch]]):
                 batch_size=None,
                 sampler=itertools.count(),
                 num_workers=workers,
+                prefetch_factor=_POOLS_PER_ROUND if workers else None,
                 collate_fn=list,
                 multiprocessing_context="fork" if workers else None,
             )

@@ -44,11 +44,11 @@ class Objective(nn.Module):
         with torch.autocast(features.device.type, torch.bfloat16):
             prediction = self.network(features, mask, start)
             imitation = self.to_teacher(prediction.hidden)
-        settings = self._settings
+        settings, languages = self._settings, self._tensor(batch.languages)
         return {
             "phones": self._phone_loss(prediction.phone_log_posteriors, batch),
             "teacher": settings.teacher_weight * self._teacher_loss(imitation, batch),
-            "language": settings.language_weight * self._language_loss(prediction, batch),
+            "language": settings.language_weight * language_loss(prediction, languages),
             "posterior": settings.posterior_weight * self._posterior_loss(prediction, batch),
         }
 
@@ -80,15 +80,6 @@ class Objective(nn.Module):
         errors = (imitation - self.teacher_frames[rows.clamp(0)]).square().mean(-1)
         return _mean_where(rows != NO_TARGET, errors.float())
 
-    def _language_loss(self, prediction: Prediction, batch: Batch) -> Tensor:
-        """At every frame, on the votes since its language began, as an early decision has them."""
-        languages, weights = self._tensor(batch.languages), prediction.vote_weights
-        counted = (languages[:, :, None] == languages[:, None]).tril() * weights.mT
-        logits = counted @ prediction.language_votes.float() / counted.sum(2, keepdim=True)
-        losses = functional.cross_entropy(logits.mT, languages, reduction="none")
-        losses = losses + _LOGIT_PENALTY * logits.square().mean(2)
-        return prediction.pooled(losses[..., None]).mean()
-
     def _posterior_loss(self, prediction: Prediction, batch: Batch) -> Tensor:
         """Telling the other languages from each other shows what they have in common."""
         rows = self._tensor(batch.native_rows)
@@ -99,6 +90,15 @@ class Objective(nn.Module):
 
     def _tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self.teacher_frames.device, non_blocking=True)
+
+
+def language_loss(prediction: Prediction, languages: Tensor) -> Tensor:
+    """At every frame, on the votes since its language began, as an early decision has them."""
+    counted = (languages[:, :, None] == languages[:, None]).tril() * prediction.vote_weights.mT
+    logits = counted @ prediction.language_votes.float() / counted.sum(2, keepdim=True)
+    losses = functional.cross_entropy(logits.mT, languages, reduction="none")
+    losses = losses + _LOGIT_PENALTY * logits.square().mean(2)
+    return prediction.pooled(losses[..., None]).mean()
 
 
 def _mean_where(is_counted: Tensor, values: Tensor) -> Tensor:
