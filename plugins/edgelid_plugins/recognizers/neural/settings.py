@@ -30,7 +30,7 @@ class NeuralSettings(EmissionSettings):
     """The output frames, of 40 ms, that are encoded together. None sees a later chunk."""
     context_frames: Annotated[int, Meta(gt=0)] = 48
     """How many frames before its chunk each layer sees, and so keeps for each open call."""
-    steps: Annotated[int, Meta(gt=0)] = 7000
+    steps: Annotated[int, Meta(gt=0)] = 6500
     batch_s: Annotated[float, Meta(gt=0)] = 192.0
     learning_rate: Annotated[float, Meta(gt=0)] = 7e-4
     dropout: Annotated[float, Meta(ge=0, lt=1)] = 0.0
