@@ -39,7 +39,10 @@ def test_a_copied_bundle_gives_the_same_decision(copy, engine, speech):
         (lambda f: (f / "model.toml").unlink(), "No model at"),
         (lambda f: edit_index(f, "format = 2", "format = 99"), "Upgrade edgelid"),
         (lambda f: edit_index(f, '"encoder-', '"../encoder-'), "lies outside"),
-        (lambda f: edit_index(f, '"log-mel"', '"wavelet"'), "No frontend plugin named 'wavelet'"),
+        (
+            lambda f: edit_index(f, '"running-log-mel"', '"wavelet"'),
+            "No frontend plugin named 'wavelet'",
+        ),
     ],
 )
 def test_damage_is_named_in_one_line(copy, run_edgelid, speech_files, damage, cause):

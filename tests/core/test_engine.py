@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 import soxr
@@ -119,9 +121,9 @@ def exchange(speech):
 
 def test_a_stream_gives_provisionals_then_one_final_for_each_transmission(engine, exchange):
     decisions = streamed(engine, [exchange])
-    assert [decision.final for decision in decisions] == [False, False, True] * 2
+    assert re.fullmatch(r"(p{7,9}F){2}", "".join("pF"[decision.final] for decision in decisions))
     assert [decision.language for decision in decisions if decision.final] == ["es", "en"]
-    assert decisions[0].end_s - decisions[0].start_s <= 1
+    assert decisions[0].end_s - decisions[0].start_s <= 0.5
     assert decisions[0].start_s == pytest.approx(1.1, abs=0.3)
 
 

@@ -1,6 +1,6 @@
 """Bundles as 0.3.0 wrote them give the answers that 0.3.0 gave.
 
-`data/released/` has each one's index, and those of its files that are no longer shipped.
+`data/released/` has each one's index, and one copy of each of their files.
 """
 
 import json
@@ -14,7 +14,6 @@ import pytest
 from edgelid import Engine, api
 from edgelid.engine.scoring import Scoring
 from edgelid.model.bundle import sha256_of
-from edgelid.model.shipped import shipped_folder
 
 ROOT = Path(__file__).parents[2]
 RELEASED = ROOT / "tests/data/released"
@@ -22,11 +21,9 @@ ANSWERS = json.loads((RELEASED / "answers.json").read_text())
 
 
 def assemble(name, folder):
-    files = [*RELEASED.glob("*/*"), *shipped_folder().glob("*/*/*.*")]
-    by_content = {sha256_of(file): file for file in files}
+    by_content = {sha256_of(file): file for file in RELEASED.glob("*/*")}
     index = Path(shutil.copy(RELEASED / f"{name}.toml", folder / "model.toml"))
     for file, digest in tomllib.loads(index.read_text("utf-8"))["sha256"].items():
-        assert digest in by_content, f"move the released {file} to {RELEASED}"
         (folder / file).parent.mkdir(exist_ok=True)
         shutil.copy(by_content[digest], folder / file)
     return index

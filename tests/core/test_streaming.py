@@ -144,7 +144,9 @@ def test_a_provisional_follows_the_last_seconds_and_spans_only_what_it_judged(st
     assert provisionals[-1].start_s > 7 and max(p.end_s - p.start_s for p in provisionals) <= 5
     for each in (*provisionals, final):
         share = np.mean(samples[round(each.start_s * RATE_HZ) : round(each.end_s * RATE_HZ)] > 0)
-        assert each.probabilities["es"] == pytest.approx(1 / (1 + np.exp(1 - 2 * share)), abs=1e-3)
+        # A piece that lies partly in the stretch counts in part, wherever its samples change.
+        expected = pytest.approx(1 / (1 + np.exp(1 - 2 * share)), abs=0.012 if streams else 1e-3)
+        assert each.probabilities["es"] == expected
 
 
 @given(st.sampled_from([8000, 11_025, 48_000]), st.lists(st.floats(0, 1), max_size=9))

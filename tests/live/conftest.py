@@ -53,7 +53,7 @@ def plug_in(cleanup):
 
 @pytest.fixture(scope="session")
 def word(speech):
-    """Too short for a provisional decision."""
+    """Just long enough for one provisional decision."""
     return speech["es"].resampled(8000).samples[2000:6000]
 
 

@@ -78,7 +78,8 @@ def test_a_full_disk(rig, word, tmp_path):
     running.fault("sink jsonl", cleared=True)
     assert running.stop() is None
     lines = [json.loads(line) for line in log.read_text().splitlines()]
-    assert [(e["transmission"], e["late"]) for e in lines if "late" in e] == [(1, True), (2, True)]
+    finals = [(e["transmission"], e["late"]) for e in lines if e.get("final")]
+    assert finals == [(1, True), (2, True)]
     assert [e["cleared"] for e in lines if e.get("component") == "sink jsonl"] == [False, True]
 
 
@@ -124,7 +125,7 @@ def test_a_file_waits_for_a_slow_sink_and_loses_nothing(rig, word):
     wait_until(lambda: len(numbers(running.events)) > 2)  # more than the slow sink's queue holds
     may_go_on.set()
     assert running.join() is None
-    assert numbers(received) == sorted(2 * list(range(1, 21)))  # a provisional and a final each
+    assert numbers(received) == sorted(3 * list(range(1, 21)))  # two provisionals and a final each
 
 
 def test_a_pipe_in_real_time_does_not_wait_for_a_blocked_sink(rig, word, cleanup):
@@ -165,7 +166,7 @@ def test_a_source_that_raises_finishes_its_transmission_and_is_reopened(rig, wor
 def test_a_stage_that_raises_costs_one_uncertain_final(rig, word, monkeypatch):
     running = rig().start()
     with monkeypatch.context() as patch:
-        patch.setattr(running.setup.model.stages["mel"], "run", lambda audio: 1 / 0)
+        patch.setattr(running.setup.model.stages["classifier"], "run", lambda *scores: 1 / 0)
         running.transmit(np.tile(word, 30))
         assert running.finals(1)[0].decision.status == "uncertain"
     assert "ZeroDivisionError" in running.fault("channel radio engine").message
@@ -194,7 +195,7 @@ def test_a_hang_is_reported_to_the_sinks_and_ends_the_run(rig, word, monkeypatch
             yield release.wait() and None
 
     running = rig(stuck=Stuck).start(["radio" if part == "engine" else "stuck"], hang_s=1)
-    monkeypatch.setattr(running.setup.model.stages["mel"], "run", lambda audio: release.wait())
+    monkeypatch.setattr(running.setup.model.stages["mel"], "start", release.wait)
     running.transmit(word)
     assert f"{part} hung" in str(running.join())
     assert running.fault(part) and running.listener.is_stuck

@@ -40,7 +40,7 @@ def recognizer_of(network, folder):
 
     export(network, folder / "encoder.onnx")
     api.save_arrays(
-        folder / "phones.npz", phones=list("abcdefghij"), sure_posterior=1.1, chunking=(12, 72)
+        folder / "phones.npz", phones=list("abcdefghij"), sure_posterior=1.1, chunking=(12, 48)
     )
     recognizer = NeuralRecognizer(NeuralRecognizer.Settings(blank_penalty=0), ("es", "en"), 8000)
     recognizer.load(folder)
