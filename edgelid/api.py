@@ -21,6 +21,7 @@ from edgelid.audio.speech_band import speech_band
 # A source or a segmenter
 from edgelid.plugin.chunk import Chunk
 from edgelid.plugin.endpoints import Source
+from edgelid.plugin.pieces import joined
 from edgelid.plugin.segmenter import Segmenter, Speech
 
 # A sink
@@ -76,7 +77,7 @@ __all__ = [
 
     "Frontend", "Recognizer", "Scorer", "Classifier", "StageStream", "Streaming",
     "Features", "Emissions", "Hypotheses", "Hypothesis", "Scores", "Probabilities",
-    "load_arrays", "load_onnx", "save_arrays",
+    "joined", "load_arrays", "load_onnx", "save_arrays",
 
     "BestPath", "Chain", "CtcTopology", "GraphBuilder", "StateGraph", "Topology", "Viterbi",
 

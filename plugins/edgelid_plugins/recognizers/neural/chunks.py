@@ -4,6 +4,8 @@ import numpy as np
 
 from edgelid import api
 
+LONGEST_CHUNK_FACTOR = 5
+"""Training also draws chunks of up to so many times the usual size."""
 _UNSEEN = np.float32(-1e4)
 
 

@@ -6,9 +6,12 @@ from typing import Any
 import numpy as np
 
 from edgelid import api
-from edgelid_plugins.recognizers.neural.chunks import attention_mask
+from edgelid_plugins.recognizers.neural.chunks import LONGEST_CHUNK_FACTOR, attention_mask
 from edgelid_plugins.recognizers.neural.frames import FrameReader
+from edgelid_plugins.recognizers.neural.hindsight import Hindsight
 from edgelid_plugins.recognizers.neural.settings import STEM_CONTEXT, STRIDE
+
+Memory = dict[str, api.Floats]
 
 
 class Graph:
@@ -20,6 +23,16 @@ class Graph:
         }
         """Each layer's keys and values before the first frame."""
         self.no_frames = [np.zeros((0, out.shape[-1]), np.float32) for out in session.get_outputs()]
+
+    def run(
+        self, features: api.Floats, first: int, mask: api.Floats, memory: Memory | None = None
+    ) -> tuple[list[api.Floats], Memory]:
+        """The log posteriors, votes and hidden states from frame `first`, and the new memory."""
+        numbers = np.arange(first, first + len(mask), dtype=np.int64)
+        inputs = {"features": features[None], "numbers": numbers, "mask": mask}
+        outputs = self.session.run(None, inputs | (memory or self.empty_memory))
+        kept = dict(zip(self.empty_memory, outputs[3:], strict=True))
+        return [frames for [frames] in outputs[:3]], kept
 
 
 class ChunkedStream(api.StageStream):
@@ -33,6 +46,7 @@ class ChunkedStream(api.StageStream):
         self._unread: api.Floats | None = None
         """Feature frames, from `STEM_CONTEXT` before the first that no output has covered."""
         self._encoded = 0
+        self._hindsight = Hindsight()
 
     def feed(self, features: api.Features, is_last: bool = False) -> api.Emissions:
         outputs = self._graph.no_frames[:3]
@@ -45,11 +59,11 @@ class ChunkedStream(api.StageStream):
             self._unread = frames[count * STRIDE :]
             if count:
                 outputs = self._encode(frames[: STEM_CONTEXT + count * STRIDE], count)
-        log_posteriors, votes, hidden = outputs
         frame_s = features.frame_s * STRIDE
-        emissions, firsts, speech_s = self._reader.read(log_posteriors, frame_s, self._chunk_frames)
-        votes = np.add.reduceat(votes * speech_s[:, None], firsts)
-        return replace(emissions, extras={"language_votes": votes, "hidden": hidden[firsts]})
+        emissions = self._read(*outputs, frame_s=frame_s)
+        self._hindsight.add(features.frames, emissions)
+        again = self._hindsight.features_to_hear() if is_last else None
+        return emissions if again is None else self._corrected(emissions, again, frame_s)
 
     def _encode(self, features: api.Floats, count: int) -> list[api.Floats]:
         past = min(self._encoded, self._context_frames)
@@ -57,16 +71,26 @@ class ChunkedStream(api.StageStream):
             mask = np.zeros((count, past + count), np.float32)
         else:
             mask = attention_mask(count, past, self._chunk_frames, self._context_frames)
-        inputs = {
-            "features": features[None],
-            "numbers": np.arange(self._encoded, self._encoded + count, dtype=np.int64),
-            "mask": mask,
-        }
-        outputs = self._graph.session.run(None, inputs | self._memory)
-        kept = [rows[-self._context_frames :] for rows in outputs[3:]]
-        self._memory = dict(zip(self._memory, kept, strict=True))
+        outputs, memory = self._graph.run(features, self._encoded, mask, self._memory)
+        self._memory = {name: rows[-self._context_frames :] for name, rows in memory.items()}
         self._encoded += count
-        return [frames for [frames] in outputs[:3]]
+        return outputs
+
+    def _read(
+        self, log_posteriors: api.Floats, votes: api.Floats, hidden: api.Floats, frame_s: float
+    ) -> api.Emissions:
+        emissions, firsts, speech_s = self._reader.read(log_posteriors, frame_s, self._chunk_frames)
+        votes = np.add.reduceat(votes * speech_s[:, None], firsts)
+        return replace(emissions, extras={"language_votes": votes, "hidden": hidden[firsts]})
+
+    def _corrected(self, last: api.Emissions, again: api.Floats, frame_s: float) -> api.Emissions:
+        """Rows that were given cannot be changed, so one more row carries the correction."""
+        chunk_frames = LONGEST_CHUNK_FACTOR * self._chunk_frames
+        mask = attention_mask(self._encoded, 0, chunk_frames, self._context_frames)
+        (log_posteriors, votes, hidden), _ = self._graph.run(again, 0, mask)
+        closing = self._read(log_posteriors[-1:], votes[-1:], hidden[-1:], frame_s)
+        closing.extras["language_votes"][:] += self._hindsight.correction(log_posteriors, votes)
+        return api.joined("emissions", [last, closing])
 
 
 class WholeWindowStream(api.StageStream):

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from edgelid_plugins.recognizers.neural.chunks import attention_mask
+from edgelid_plugins.recognizers.neural.chunks import LONGEST_CHUNK_FACTOR, attention_mask
 from edgelid_plugins.recognizers.neural.network.encoder import Network, Prediction
 from edgelid_plugins.recognizers.neural.settings import STRIDE, NeuralSettings
 from edgelid_plugins.recognizers.neural.training.batches import Batch
@@ -56,7 +56,8 @@ class Objective(nn.Module):
         """Mostly the chunks that it will run on. Longer ones teach it what to listen for."""
         chunk_frames = self._settings.chunk_frames
         if random.random() < _RANDOM_CHUNK_SHARE:
-            chunk_frames = random.randint(chunk_frames // 2 + 1, 5 * chunk_frames)
+            shortest, longest = chunk_frames // 2 + 1, LONGEST_CHUNK_FACTOR * chunk_frames
+            chunk_frames = random.randint(shortest, longest)
         return attention_mask(frames, 0, chunk_frames, self._settings.context_frames)
 
     def _phone_loss(self, log_posteriors: Tensor, batch: Batch) -> Tensor:
