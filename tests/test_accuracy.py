@@ -16,11 +16,12 @@ def evaluate(run_edgelid, shared):
 
 def test_spanish_and_english_are_told_apart(evaluate):
     figures = evaluate("talk", "foreign", "air")
-    assert figures["balanced_error"]["share"] <= 0.04
-    assert figures["answered"]["share"] >= 0.83
+    assert figures["balanced_error"]["share"] <= 0.035
+    assert figures["answered"]["share"] >= 0.82
     assert figures["answers_right"]["share"] >= 0.985
-    assert figures["calibration_error"] <= 0.045
+    assert figures["calibration_error"] <= 0.035
 
 
 def test_other_languages_are_seldom_taken_for_them(evaluate):
-    assert evaluate("world-radio")["other_given_a_language"]["share"] <= 0.15
+    assert evaluate("world-radio")["other_given_a_language"]["share"] <= 0.125
+    assert evaluate("air")["other_given_a_language"]["share"] <= 0.1  # Portuguese

@@ -62,6 +62,24 @@ def test_a_stream_gives_each_chunk_at_once_and_as_training_heard_it(tmp_path, ne
     np.testing.assert_allclose(given, phones_of(network, features)[0], atol=1e-3)
 
 
+@pytest.mark.parametrize("frames", [47, 48])  # the second leaves the last piece no frame of its own
+def test_a_short_call_in_doubt_ends_with_the_votes_of_hindsight(tmp_path, network, sample, frames):
+    import torch
+
+    features, recognizer = sample[0][: 4 * frames], recognizer_of(network, tmp_path)
+    stream, pieces = recognizer.start(), np.split(features.numpy(), [48, 96, 144, 4 * frames])
+    given = [stream.feed(api.Features(piece, 0.01), is_last=not len(piece)) for piece in pieces]
+    with torch.no_grad():
+        [expected] = network(features[None], torch.zeros(frames, frames)).language_logits
+        assert (network(features[None]).language_logits - expected).abs().max() > 0.01
+    for heard in (
+        api.joined("emissions", given),
+        recognizer.run(api.Features(features.numpy(), 0.01)),
+    ):
+        logits = heard.extras["language_votes"].sum(axis=0) / heard.speech_s
+        np.testing.assert_allclose(logits, expected, atol=0.005)
+
+
 def test_a_unit_that_nothing_reads_survives_calibration(network, sample):
     from edgelid_plugins.recognizers.neural.network import quantisation
 

@@ -58,21 +58,22 @@ class ChunkedStream(api.StageStream):
             count -= 0 if is_last else count % self._chunk_frames
             self._unread = frames[count * STRIDE :]
             if count:
-                outputs = self._encode(frames[: STEM_CONTEXT + count * STRIDE], count)
+                outputs = self._encode(frames[: STEM_CONTEXT + count * STRIDE], count, is_last)
         frame_s = features.frame_s * STRIDE
         emissions = self._read(*outputs, frame_s=frame_s)
         self._hindsight.add(features.frames, emissions)
         again = self._hindsight.features_to_hear() if is_last else None
         return emissions if again is None else self._corrected(emissions, again, frame_s)
 
-    def _encode(self, features: api.Floats, count: int) -> list[api.Floats]:
+    def _encode(self, features: api.Floats, count: int, is_last: bool) -> list[api.Floats]:
         past = min(self._encoded, self._context_frames)
         if count <= self._chunk_frames:  # a lone chunk sees all that was kept
             mask = np.zeros((count, past + count), np.float32)
         else:
             mask = attention_mask(count, past, self._chunk_frames, self._context_frames)
         outputs, memory = self._graph.run(features, self._encoded, mask, self._memory)
-        self._memory = {name: rows[-self._context_frames :] for name, rows in memory.items()}
+        if not is_last:  # copies, since a view would hold on to a larger block of the runtime's
+            self._memory = {n: rows[-self._context_frames :].copy() for n, rows in memory.items()}
         self._encoded += count
         return outputs
 

@@ -22,6 +22,8 @@ _UNHEARD_PRIOR = 0.1
 """How common the languages without clips are taken to be, against each one with clips."""
 _UNHEARD_SHARE = 0.4
 """Of `other`, where that has clips, and so a higher prior."""
+_BOLDNESS = 1.7
+"""A site with no `other` clips seldom hears any, so lowering their odds costs it less."""
 
 
 def fit_site(
@@ -50,6 +52,8 @@ def fit_site(
         spread, min_gain = settings.spreads.unheard, settings.min_gain
         if not known >= set(languages):
             spread, min_gain = settings.spreads.added, 0
+        elif is_named.all():
+            spread, min_gain = spread * _BOLDNESS, min_gain / _BOLDNESS
         unheard = _unheard_task(logs[is_named], named, weights[is_named], spread)
         [bias] = unheard.shrunk(unheard.fitted(slice(None)), np.zeros(1), min_gain)
         unheard_weight = np.exp(spread * bias)
