@@ -60,7 +60,7 @@ class ChunkedStream(api.StageStream):
             if count:
                 outputs = self._encode(frames[: STEM_CONTEXT + count * STRIDE], count, is_last)
         frame_s = features.frame_s * STRIDE
-        emissions = self._read(*outputs, frame_s=frame_s)
+        emissions = self._read(outputs, frame_s)
         self._hindsight.add(features.frames, emissions)
         again = self._hindsight.features_to_hear() if is_last else None
         return emissions if again is None else self._corrected(emissions, again, frame_s)
@@ -77,9 +77,8 @@ class ChunkedStream(api.StageStream):
         self._encoded += count
         return outputs
 
-    def _read(
-        self, log_posteriors: api.Floats, votes: api.Floats, hidden: api.Floats, frame_s: float
-    ) -> api.Emissions:
+    def _read(self, outputs: list[api.Floats], frame_s: float) -> api.Emissions:
+        log_posteriors, votes, hidden = outputs
         emissions, firsts, speech_s = self._reader.read(log_posteriors, frame_s, self._chunk_frames)
         votes = np.add.reduceat(votes * speech_s[:, None], firsts)
         return replace(emissions, extras={"language_votes": votes, "hidden": hidden[firsts]})
@@ -88,9 +87,9 @@ class ChunkedStream(api.StageStream):
         """Rows that were given cannot be changed, so one more row carries the correction."""
         chunk_frames = LONGEST_CHUNK_FACTOR * self._chunk_frames
         mask = attention_mask(self._encoded, 0, chunk_frames, self._context_frames)
-        (log_posteriors, votes, hidden), _ = self._graph.run(again, 0, mask)
-        closing = self._read(log_posteriors[-1:], votes[-1:], hidden[-1:], frame_s)
-        closing.extras["language_votes"][:] += self._hindsight.correction(log_posteriors, votes)
+        outputs, _ = self._graph.run(again, 0, mask)
+        closing = self._read([frames[-1:] for frames in outputs], frame_s)
+        closing.extras["language_votes"][:] += self._hindsight.correction(*outputs[:2])
         return api.joined("emissions", [last, closing])
 
 
