@@ -21,7 +21,6 @@ from edgelid.audio.speech_band import speech_band
 # A source or a segmenter
 from edgelid.plugin.chunk import Chunk
 from edgelid.plugin.endpoints import Source
-from edgelid.plugin.pieces import joined
 from edgelid.plugin.segmenter import Segmenter, Speech
 
 # A sink
@@ -37,6 +36,7 @@ from edgelid.plugin.stream_events import Decided, Heard, Opened, StreamEvent, Wi
 # A stage
 from edgelid.plugin.evidence import Emissions, Features, Hypotheses, Hypothesis
 from edgelid.plugin.evidence import Probabilities, Scores
+from edgelid.plugin.pieces import joined
 from edgelid.plugin.stage_files import load_arrays, load_onnx, save_arrays
 from edgelid.plugin.stages import Classifier, Frontend, Recognizer, Scorer, StageStream, Streaming
 

@@ -43,7 +43,8 @@ class SpeechFinder:
         self._carrier = carrier
         if self._history:
             self._history.add(samples)
-        self._held.append(samples.copy())  # the caller may reuse its buffer
+        if len(samples):
+            self._held.append(samples.copy())  # the caller may reuse its buffer
         self._due_position += len(samples) * self._model.spec.rate_hz / self._rate_hz
         if carrier and not is_changed and self._due_position + 1 < self.position + wanted:
             return []

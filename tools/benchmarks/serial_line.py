@@ -9,7 +9,7 @@ import time
 import click
 
 from edgelid.api import ChannelHealth, Decision, Event, Heartbeat, Report, Started, Status
-from edgelid.engine.checkpoints import EARLY_CHECKPOINTS_S
+from edgelid.engine.checkpoints import STREAMED_EVERY_S
 from edgelid.host import PluginHost
 from edgelid.live.engine_worker import HEARTBEAT_S
 from edgelid.live.faults import Faults
@@ -29,7 +29,8 @@ def traffic(channels: tuple[str, ...], seconds: int) -> list[tuple[float, Event]
         start_s = 0.0
         while start_s + (length_s := chance.uniform(2, 7)) < seconds:
             number += 1
-            for at_s in [*(s for s in EARLY_CHECKPOINTS_S if s < length_s), length_s]:
+            pieces = range(1, int(length_s / STREAMED_EVERY_S) + 1)
+            for at_s in [*(count * STREAMED_EVERY_S for count in pieces), length_s]:
                 decision = Decision(0, at_s, at_s == length_s, Status.IDENTIFIED, "es", 0.99)
                 events.append((start_s + at_s, Report(channel, number, time.time(), decision)))
             start_s += length_s + 0.4
