@@ -86,7 +86,7 @@ def test_traffic_gets_one_final_for_each_transmission(engine, receiver):
     assert len(finals_s) <= 1.02 * len(sent)
 
 
-def test_an_open_transmission_keeps_no_more_than_its_own_audio(engine):
+def test_an_open_transmission_keeps_only_its_own_audio_and_the_encoders_memory(engine):
     samples = np.tile(load_speech()[0], 3)[: 9 * RATE_HZ]
     stream = engine.stream(RATE_HZ, provisional=False)
     tracemalloc.start()
@@ -94,7 +94,8 @@ def test_an_open_transmission_keeps_no_more_than_its_own_audio(engine):
         stream.feed(packet)
     kept_bytes = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
-    assert not stream.is_idle and kept_bytes < 3 * samples.nbytes
+    encoder_bytes = 8 * 48 * 384 * 4  # four layers' keys and values
+    assert not stream.is_idle and kept_bytes < encoder_bytes + 2 * samples.nbytes
 
 
 def test_a_signalled_carrier_overrules_the_segmenter(engine, word):
