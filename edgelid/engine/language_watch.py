@@ -45,7 +45,7 @@ class LanguageWatch:
         self._scoring = scoring
         self._policy = policy
         self._rate_hz = model.spec.rate_hz
-        self._is_windowed = bool(model.schedule.windowed_scorers)
+        self._is_windowed = model.schedule.is_windowed
         self.lag_s = 0 if self._is_windowed else _STREAM_LAG_S
         self._pauses: list[Pause] = []
         self.phrase_ends_s = [0.0]

@@ -32,7 +32,7 @@ def decide_recording(judging: Judging, speech: Iterator[Speech]) -> Decision:
     for piece in first:
         scoring.add(piece.samples)
     breaks = _Breaks(first, scoring, rate_hz)
-    is_windowed = bool(judging.model.schedule.windowed_scorers)
+    is_windowed = judging.model.schedule.is_windowed
     for at_s in () if is_windowed else breaks.all_s:
         scoring.settle(at_s)  # so that the record tells the two sides apart
     span = (first[0].start_sample, piece.start_sample + len(piece.samples)) if first else (0, 0)

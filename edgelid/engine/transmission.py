@@ -29,7 +29,7 @@ class Transmission:
         self._start_s = start_s
         self._judging = judging
         self._rate_hz = judging.model.spec.rate_hz
-        self._is_windowed = bool(judging.model.schedule.windowed_scorers)
+        self._is_windowed = judging.model.schedule.is_windowed
         self._has_answer = self._has_failed = self._is_cut_short = False
         self._metered_s = 0.0
         self._next_provisional = self._provisional_after(0)

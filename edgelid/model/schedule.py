@@ -21,6 +21,10 @@ class Schedule:
     pathless: dict[str, Recognizer]
     """The recognizers whose readers want only totals."""
 
+    @property
+    def is_windowed(self) -> bool:
+        return bool(self.windowed_scorers)
+
     @classmethod
     def of(cls, model: ModelSpec, stages: Mapping[str, Stage]) -> "Schedule":
         specs, scorers = model.stages, model.scorers

@@ -67,10 +67,7 @@ class ChunkedStream(api.StageStream):
 
     def _encode(self, features: api.Floats, count: int, is_last: bool) -> list[api.Floats]:
         past = min(self._encoded, self._context_frames)
-        if count <= self._chunk_frames:  # a lone chunk sees all that was kept
-            mask = np.zeros((count, past + count), np.float32)
-        else:
-            mask = attention_mask(count, past, self._chunk_frames, self._context_frames)
+        mask = attention_mask(count, past, self._chunk_frames, self._context_frames)
         outputs, memory = self._graph.run(features, self._encoded, mask, self._memory)
         if not is_last:  # copies, since a view would hold on to a larger block of the runtime's
             self._memory = {n: rows[-self._context_frames :].copy() for n, rows in memory.items()}
